@@ -1,0 +1,87 @@
+"""Labelled texts, in the form that recipes train on and are measured against."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rxpulse_ml.labels import ASPECTS, LABELS, Aspect, Label, Task
+from rxpulse_ml.split import Split, split_of, text_hash
+from rxpulse_ml.text import clean_text, has_words
+
+UNLABELLED = -1
+
+
+class Example(NamedTuple):
+    text: str
+    labels: Mapping[Aspect, Label]
+    group: str = ""  # usually the drug
+
+
+@dataclass(frozen=True)
+class Examples:
+    texts: list[str]
+    hashes: NDArray[np.int64]
+    labels: NDArray[np.int8]  # one column per aspect, holding indices into LABELS or UNLABELLED
+    groups: list[str]
+
+    @classmethod
+    def collect(cls, rows: Iterable[Example], *, distinct: bool = True) -> "Examples":
+        """Clean the texts and drop the wordless.
+
+        With `distinct`, each text stands once and takes each aspect's label from the first copy that has one.
+        """
+        texts: list[str] = []
+        hashes: list[int] = []
+        labels: list[Mapping[Aspect, Label]] = []
+        groups: list[str] = []
+        position: dict[int, int] = {}
+        for row in rows:
+            text = clean_text(row.text)
+            if not row.labels or not has_words(text):
+                continue
+            hashed = text_hash(text)
+            if distinct and hashed in position:
+                labels[position[hashed]] = {**row.labels, **labels[position[hashed]]}
+                continue
+            position[hashed] = len(texts)
+            texts.append(text)
+            hashes.append(hashed)
+            labels.append(row.labels)
+            groups.append(row.group)
+        codes = [[LABELS.index(row[a]) if a in row else UNLABELLED for a in ASPECTS] for row in labels]
+        table = np.array(codes, dtype=np.int8).reshape(-1, len(ASPECTS))
+        return cls(texts, np.array(hashes, dtype=np.int64), table, groups)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def take(self, rows: NDArray[np.intp]) -> "Examples":
+        return Examples(
+            [self.texts[row] for row in rows],
+            self.hashes[rows],
+            self.labels[rows],
+            [self.groups[row] for row in rows],
+        )
+
+    def part(self, split: Split) -> "Examples":
+        """The texts that the permanent split assigns to one part."""
+        return self.take(np.flatnonzero([split_of(hashed) == split for hashed in self.hashes.tolist()]))
+
+    def targets(self, task: Task) -> NDArray[np.int8]:
+        """One column per aspect of the task: indices into `task.labels`, or UNLABELLED."""
+        codes = [task.labels.index(label) if label in task.labels else UNLABELLED for label in LABELS]
+        # The appended code is what index -1, an unlabelled cell, reads.
+        recode = np.array([*codes, UNLABELLED], dtype=np.int8)
+        return recode[self.labels[:, [ASPECTS.index(aspect) for aspect in task.aspects]]]
+
+    def labelled_for(self, task: Task) -> "Examples":
+        return self.take(np.flatnonzero((self.targets(task) != UNLABELLED).any(axis=1)))
+
+    def fingerprint(self) -> str:
+        """Names this set of texts and labels, whatever their order."""
+        order = np.argsort(self.hashes, kind="stable")
+        return sha256(self.hashes[order].astype("<i8").tobytes() + self.labels[order].tobytes()).hexdigest()

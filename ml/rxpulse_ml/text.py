@@ -1,0 +1,50 @@
+"""Repair of review text, applied before it is stored, trained on or classified."""
+
+import html
+import re
+
+MAX_TEXT_LENGTH = 20_000
+
+EMAIL_MASK = "[email]"
+PHONE_MASK = "[phone]"
+
+# Cloudflare swaps addresses on a page for the second form.
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}|\[email\sprotected\]")
+# North American area codes and exchanges start with 2–9, which spares most lists of doses.
+_PHONE = re.compile(r"(?<![\w.-])(?:\+?1[ .-]?)?(?:\([2-9]\d\d\) ?|[2-9]\d\d[ .-])[2-9]\d\d[ .-]\d{4}\b")
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+# Only with the semicolon: html.unescape alone reads "nausea&not sleeping" as "nausea¬ sleeping".
+_ENTITY = re.compile(r"&(?:amp;)*#?\w{1,8};")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_LETTER = re.compile("[A-Za-z]")
+
+
+def clean_text(text: str) -> str:
+    """Undo HTML escaping and mojibake, drop what a database cannot hold, and mask contact details."""
+    if "&" in text:
+        text = _ENTITY.sub(_unescape, text)
+    if not text.isascii():
+        from ftfy import fix_encoding  # slow to import, and few texts need it
+
+        text = fix_encoding(_SURROGATE.sub("", text)).replace("\xa0", " ")
+    # The substring checks spare nearly every text a far slower regular expression.
+    if "@" in text or "[email" in text:
+        text = _EMAIL.sub(EMAIL_MASK, text)
+    if b"0000" in text.encode().translate(_DIGITS_TO_ZERO):
+        text = _PHONE.sub(PHONE_MASK, text)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\0", "").strip()
+
+
+def has_words(text: str) -> bool:
+    """Whether cleaned text gives a model anything to read."""
+    if "[" in text:
+        text = text.replace(EMAIL_MASK, "").replace(PHONE_MASK, "")
+    return _LETTER.search(text) is not None
+
+
+def _unescape(match: re.Match[str]) -> str:
+    entity = re.sub("^&(?:amp;)+(?=.)", "&", match[0])
+    plain = html.unescape(entity)
+    return plain if len(plain) <= 2 else entity

@@ -1,0 +1,19 @@
+"""Splitting text into words."""
+
+import re
+import unicodedata
+
+_KEPT = b"abcdefghijklmnopqrstuvwxyz0123456789!?"
+_SPACES_FOR_THE_REST = bytes(byte if byte in _KEPT else 32 for byte in bytes(range(256)).lower())
+_FOREIGN_PUNCTUATION = re.compile(r"[^\w\x00-\x7f’‘´]")
+
+
+def tokenise(text: str) -> list[str]:
+    """Lower-case ASCII words, with "!" and "?" as words and "don't" read as "dont".
+
+    Byte tables do the work, because they are several times faster than a regular expression.
+    """
+    if not text.isascii():
+        text = unicodedata.normalize("NFD", _FOREIGN_PUNCTUATION.sub(" ", text))
+    plain = text.encode("ascii", "ignore").translate(_SPACES_FOR_THE_REST, b"'`")
+    return plain.decode().replace("!", " ! ").replace("?", " ? ").split()

@@ -1,0 +1,92 @@
+"""Train a recipe on the permanent split, measure it on the test part and write the model's folder."""
+
+import sys
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rxpulse_ml.errors import InvalidInputError
+from rxpulse_ml.examples import UNLABELLED, Examples
+from rxpulse_ml.labels import ASPECTS, Aspect, Task
+from rxpulse_ml.metrics import measure, share_error
+from rxpulse_ml.model import MANIFEST_FILE, TRAINED_ON_FILE, Manifest, TrainingData, checksum
+from rxpulse_ml.progress import Progress, part, silent
+from rxpulse_ml.recipes.catalog import build, find_recipe, require_extra
+
+
+def rated_aspects(examples: Examples) -> tuple[Aspect, ...]:
+    """The aspects that have any label at all."""
+    rated = (examples.labels != UNLABELLED).any(axis=0)
+    return tuple(aspect for aspect, present in zip(ASPECTS, rated, strict=True) if present)
+
+
+def train_model(
+    examples: Examples,
+    folder: Path,
+    recipe: str,
+    task: Task,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Manifest:
+    """Write a complete model into `folder`, which must be empty or new."""
+    needs = find_recipe(recipe).training_needs
+    require_extra(f"The {recipe} recipe", *needs)
+    classifier = build(recipe, task, settings, seed)
+    examples = examples.labelled_for(task)
+    train, validation, test = examples.part("train"), examples.part("validation"), examples.part("test")
+    _check_enough(train, test, task)
+    classifier.fit(train, validation, part(progress, 0, 0.9))
+
+    progress(0.9, "measuring on held-out texts")
+    folder.mkdir(parents=True, exist_ok=True)
+    classifier.save(folder)
+    np.save(folder / TRAINED_ON_FILE, np.unique(train.hashes))
+    probabilities, targets = classifier.probabilities(test.texts), test.targets(task)
+    metrics, errors = {}, {}
+    for index, aspect in enumerate(task.aspects):
+        rows = np.flatnonzero(targets[:, index] != UNLABELLED)
+        answers = targets[rows, index], probabilities[rows, index]
+        metrics[aspect] = measure(*answers, task.labels)
+        errors[aspect] = share_error(*answers, [test.groups[row] for row in rows])
+    libraries = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", *needs)}
+    manifest = Manifest(
+        recipe=recipe,
+        settings=classifier.settings.model_dump(mode="json"),
+        seed=seed,
+        aspects=task.aspects,
+        classes=task.classes,
+        created_at=datetime.now(UTC),
+        data=TrainingData(
+            fingerprint=examples.fingerprint(), train=len(train), validation=len(validation), test=len(test)
+        ),
+        metrics=metrics,
+        share_error=errors,
+        libraries={"python": sys.version.split()[0], **libraries},
+        files={path.name: checksum(path) for path in sorted(folder.iterdir())},
+    )
+    (folder / MANIFEST_FILE).write_bytes(manifest.model_dump_json(indent=2).encode() + b"\n")
+    return manifest
+
+
+def _check_enough(train: Examples, test: Examples, task: Task) -> None:
+    if not task.aspects or not len(train):
+        raise InvalidInputError("There are no rated reviews with text to train on. Import or scrape some.")
+    for aspect, learned, held_out in zip(
+        task.aspects, train.targets(task).T, test.targets(task).T, strict=True
+    ):
+        for code, label in enumerate(task.labels):
+            if code not in learned:
+                raise InvalidInputError(
+                    f"No training review is {label} on {aspect}. "
+                    "Add reviews, or choose other aspects or two classes."
+                )
+        if (held_out == UNLABELLED).all():
+            raise InvalidInputError(
+                f"No review rated on {aspect} falls in the held-out tenth, so the model cannot be measured. "
+                "Add reviews."
+            )
