@@ -12,8 +12,8 @@ import numpy as np
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.examples import UNLABELLED, Examples
 from rxpulse_ml.labels import ASPECTS, Aspect, Task
+from rxpulse_ml.manifest import MANIFEST_FILE, TRAINED_ON_FILE, Manifest, TrainingData, checksum
 from rxpulse_ml.metrics import measure, share_error
-from rxpulse_ml.model import MANIFEST_FILE, TRAINED_ON_FILE, Manifest, TrainingData, checksum
 from rxpulse_ml.progress import Progress, part, silent
 from rxpulse_ml.recipes.catalog import build, find_recipe, require_extra
 

@@ -28,6 +28,7 @@ class Classifier(ABC, Generic[SettingsT]):
     """Made empty, then either fitted or loaded. Training libraries are imported inside `fit`."""
 
     settings_type: ClassVar[type[RecipeSettings]]
+    quick: ClassVar[bool] = False  # whether even the longest text takes only a millisecond or so
 
     def __init__(self, task: Task, settings: SettingsT, seed: int) -> None:
         self.task = task

@@ -22,6 +22,7 @@ class LinearSettings(RecipeSettings):
 
 class LinearClassifier(Classifier[LinearSettings]):
     settings_type = LinearSettings
+    quick = True
 
     def fit(self, train: Examples, validation: Examples, progress: Progress) -> None:
         from sklearn.linear_model import LogisticRegression

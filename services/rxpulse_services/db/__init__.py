@@ -1,0 +1,1 @@
+"""Tables, connections and the few places where SQLite and Postgres differ."""

@@ -1,0 +1,59 @@
+"""Statements whose fast or safe form differs between the two databases."""
+
+import json
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Table, any_, bindparam, func, select
+from sqlalchemy.types import ARRAY, Date, DateTime
+
+
+def insert_rows(connection: Connection, table: Table, columns: Sequence[str], rows: Sequence[Any]) -> None:
+    """Insert tuples by COPY on Postgres and by one prepared statement on SQLite."""
+    if not rows:
+        return
+    target = f"{table.name} ({', '.join(columns)})"
+    if connection.dialect.name == "postgresql":
+        driver: Any = connection.connection.driver_connection
+        with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+        return
+    by_column = zip(columns, zip(*rows, strict=True), strict=True)
+    stored = [_for_sqlite(table.c[name], values) for name, values in by_column]
+    marks = ", ".join("?" * len(columns))
+    connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({marks})", list(zip(*stored, strict=True)))
+
+
+def is_one_of(connection: Connection, column: ColumnElement[Any], values: Collection[Any]) -> Any:
+    """Like IN, but with one parameter however many values there are."""
+    if connection.dialect.name == "postgresql":
+        return column == any_(bindparam(None, list(values), type_=ARRAY(column.type)))
+    listed = func.json_each(json.dumps(list(_for_sqlite(column, values)))).table_valued("value")
+    return column.in_(select(listed.c.value))
+
+
+def upsert(connection: Connection, table: Table) -> Any:
+    """An INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    if connection.dialect.name == "postgresql":
+        from sqlalchemy.dialects import postgresql
+
+        return postgresql.insert(table)
+    from sqlalchemy.dialects import sqlite
+
+    return sqlite.insert(table)
+
+
+def refresh_statistics(connection: Connection, *tables: Table) -> None:
+    """Tell the planner about rows just loaded; autovacuum would take a minute to notice them."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql(f"ANALYZE {', '.join(table.name for table in tables)}")
+
+
+def _for_sqlite(column: ColumnElement[Any], values: Collection[Any]) -> Collection[Any]:
+    """Dates in the text form that SQLAlchemy gives them."""
+    if isinstance(column.type, DateTime):
+        return [value and value.isoformat(" ", "microseconds") for value in values]
+    if isinstance(column.type, Date):
+        return [value and value.isoformat() for value in values]
+    return values

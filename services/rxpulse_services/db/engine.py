@@ -1,0 +1,47 @@
+"""Connections that behave alike on SQLite and Postgres."""
+
+import sqlite3
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+
+# The execution option that marks a transaction which will write.
+WRITES = "rxpulse_writes"
+
+
+def connect(database_url: str | None, data_dir: Path) -> Engine:
+    url = make_url(database_url or URL.create("sqlite", database=str(data_dir / "rxpulse.db")))
+    # hide_parameters keeps review text out of error messages.
+    if url.get_backend_name() != "sqlite":
+        return create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            hide_parameters=True,
+            pool_pre_ping=True,
+            # A prepared plan would treat the drug with 5,000 reviews like the one with five.
+            connect_args={"connect_timeout": 5, "prepare_threshold": None},
+        )
+    engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 60})
+    event.listen(engine, "connect", _configure_sqlite)
+    event.listen(engine, "begin", _begin_sqlite)
+    return engine
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: Any) -> None:
+    connection.isolation_level = None  # `_begin_sqlite` opens transactions instead of the driver
+    for pragma in ("synchronous=NORMAL", "foreign_keys=ON", "cache_size=-32000", "wal_autocheckpoint=20000"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    # A transaction that reads and only then asks for the write lock fails at once if another has written.
+    writes = connection.get_execution_options().get(WRITES)
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+
+def use_write_ahead_log(engine: Engine) -> None:
+    """Let SQLite's readers work beside a writer. The file remembers this."""
+    if engine.dialect.name == "sqlite":
+        connection = engine.raw_connection()
+        connection.cursor().execute("PRAGMA journal_mode=WAL")
+        connection.close()

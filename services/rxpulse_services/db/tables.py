@@ -1,0 +1,219 @@
+"""The schema as queries see it. Only a migration changes the database; a test keeps the two equal."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    JSON,
+    REAL,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    DateTime,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    SmallInteger,
+    Table,
+    Text,
+    TypeDecorator,
+    text,
+)
+
+from rxpulse_ml.labels import ASPECTS, LABELS
+
+
+class UtcDateTime(TypeDecorator[datetime]):
+    """Stored without a zone, because SQLite would drop it without converting."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+# In SQLite only INTEGER keys are the row's own address, and they hold 64 bits anyway.
+Id = BigInteger().with_variant(Integer, "sqlite")
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+# One row. Whoever writes reviews or scores locks it, so review ids rise in commit order.
+corpus = Table(
+    "corpus",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("last_review_id", BigInteger, nullable=False),
+    Column("text_edits", BigInteger, nullable=False),
+    Column("aggregate_model_id", ForeignKey("models.id")),
+)
+
+reviews = Table(
+    "reviews",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("source", Text, nullable=False),
+    Column("site_id", Text),
+    Column("day", Date),
+    Column("posted_at", DateTime, index=True),  # as the site gives it; the zone is unknown
+    Column("scale", SmallInteger),
+    *(Column(aspect, SmallInteger) for aspect in ASPECTS),
+    Column("age", Text),
+    Column("sex", Text),
+    Column("role", Text),
+    Column("time_on_drug", Text),
+    Column("condition", Text),
+    Column("helpful_votes", Integer),
+    Column("text_hash", BigInteger),
+    Column("match_key", BigInteger, nullable=False, index=True),
+    Column("text", Text, nullable=False),
+    Index(
+        "ix_reviews_site_id",
+        "site_id",
+        "source",
+        unique=True,
+        sqlite_where=text("site_id IS NOT NULL"),
+        postgresql_where=text("site_id IS NOT NULL"),
+    ),
+)
+
+# A name that reviews appeared under: a product of a drug or, without a drug, a data set.
+listings = Table(
+    "listings",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("key", Text, nullable=False, unique=True),
+    Column("name", Text, nullable=False),
+    Column("drug", Text, index=True),
+)
+
+review_listings = Table(
+    "review_listings",
+    metadata,
+    Column("listing_id", ForeignKey("listings.id"), primary_key=True),
+    Column("review_id", ForeignKey("reviews.id", ondelete="CASCADE"), primary_key=True, index=True),
+    sqlite_with_rowid=False,
+)
+
+# Brands whose ingredient a WebMD page has stated.
+brands = Table(
+    "brands",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("drug", Text, nullable=False),
+)
+
+models = Table(
+    "models",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("version", Text, nullable=False, unique=True),
+    Column("manifest", JSON, nullable=False),
+    Column("shipped", Boolean, nullable=False),
+    Column("scored_through", BigInteger, nullable=False),  # every review up to this id is scored
+)
+
+aliases = Table(
+    "aliases",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("model_id", ForeignKey("models.id"), nullable=False),
+    Column("follows_package", Boolean, nullable=False),  # until someone moves it
+)
+
+# A text that the model refused has a row without probabilities.
+scores = Table(
+    "scores",
+    metadata,
+    Column("model_id", ForeignKey("models.id", ondelete="CASCADE"), primary_key=True),
+    Column("review_id", ForeignKey("reviews.id", ondelete="CASCADE"), primary_key=True),
+    Column("trained_on", Boolean, nullable=False),
+    *(Column(f"{aspect}_{label}", REAL) for aspect in ASPECTS for label in LABELS),
+    sqlite_with_rowid=False,
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("params", JSON, nullable=False),
+    Column("state", Text, nullable=False, index=True),
+    Column("progress", Double, nullable=False),
+    Column("step", Text),
+    Column("attempt", Integer, nullable=False),
+    Column("lease_until", UtcDateTime),
+    Column("singleton", Text, unique=True),  # set while unfinished, so the same work waits only once
+    Column("private_to", Text),  # a key's id
+    Column("result", JSON(none_as_null=True)),
+    Column("error", Text),
+    Column("created_at", UtcDateTime, nullable=False, index=True),
+    Column("started_at", UtcDateTime),
+    Column("finished_at", UtcDateTime),
+)
+
+tracked_drugs = Table(
+    "tracked_drugs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("drug", Text, nullable=False, unique=True),
+    Column("schedule", Text, nullable=False),
+    Column("next_run_at", UtcDateTime, nullable=False),
+    Column("last_success_at", UtcDateTime),
+    Column("last_error", Text),
+    Column("last_warnings", JSON, nullable=False),
+)
+
+# How far each review page has been collected.
+webmd_pages = Table(
+    "webmd_pages",
+    metadata,
+    Column("listing_id", ForeignKey("listings.id"), primary_key=True),
+    Column("newest_day", Date),  # nothing between the backfill and this day is missing
+    Column("backfill_page", Integer),  # where an unfinished first walk goes on
+    Column("shortfall", Integer, nullable=False),  # the site's total less ours, after the last full run
+)
+
+# The pages that a drug name led to.
+webmd_addresses = Table(
+    "webmd_addresses",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("path", Text, primary_key=True),
+)
+
+# One row: the time before which no worker may send a request.
+webmd_throttle = Table(
+    "webmd_throttle",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("next_request_at", Double, nullable=False),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("hash", Text, nullable=False, unique=True),
+    Column("scope", Text, nullable=False),
+    Column("created_at", UtcDateTime, nullable=False),
+    Column("revoked_at", UtcDateTime),
+)

@@ -1,0 +1,28 @@
+"""A small store of invented reviews about fictional drugs, kept apart from real data."""
+
+from pathlib import Path
+
+from rxpulse_services.drugs.sentiment import INVENTED_SOURCE
+from rxpulse_services.files.importing import ImportOptions, import_file
+from rxpulse_services.models.scoring import score_reviews
+from rxpulse_services.settings import Settings, load_settings
+from rxpulse_services.startup import open_store
+from rxpulse_services.store import Store
+
+SAMPLE = Path(__file__).parent / "invented-reviews.csv"
+
+
+def open_demo_store(settings: Settings | None = None) -> Store:
+    """Always embedded, in a folder of its own, whatever database and broker are configured."""
+    real = settings or load_settings()
+    apart = {
+        "data_dir": real.data_dir / "demo",
+        "database_url": None,
+        "broker_url": None,
+        "first_key_hash": None,
+    }
+    real.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    store = open_store(real.model_copy(update=apart))
+    import_file(store, SAMPLE, ImportOptions(source=INVENTED_SOURCE))
+    score_reviews(store)
+    return store

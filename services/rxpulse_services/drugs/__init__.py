@@ -1,0 +1,1 @@
+"""Drug names and per-drug statistics."""

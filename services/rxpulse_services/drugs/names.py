@@ -1,0 +1,105 @@
+"""From a product's name to its drug's name. Nothing is guessed: an unknown name stays its own drug."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from pathlib import Path
+
+_FORM_WORDS = """
+    oral top topical iv inj injection injectable subq subcutaneous im intramuscular intravenous misc opht
+    ophthalmic otic vagl vaginal nasl nasal inhl inhalation td transdermal rect rectal utrn intrauterine bucl
+    buccal sl sublingual icav mm impl implant it ives sdrm iatc urth epid tablet tablets tab capsule capsules
+    caplet chewable disintegrating sprinkle sprinkles solution suspension syrup elixir liquid concentrate
+    intensol powder cream gel ointment lotion drops spray patch syringe vial pen kit pak pack hfa
+    er xr xl sr cr dr la cd odt extended delayed sustained controlled release extended-release
+    delayed-release slow-release weekly semiweekly
+"""
+# Dropped only on the way to a known name, since elsewhere they may be what tells two products apart.
+_PACKAGING_WORDS = """
+    aerolizer continuing contraceptive convenience depot diskhaler diskus dose flexpen kapseal kwikpen m-tab
+    month otc pump refill sequels solostar soltab spansule starter statdose sureclick system twisthaler zydis
+    eye ear (blue) (green) (orange) (contraceptive) 30-day
+"""
+_SALT_WORDS = """
+    hcl hydrochloride hbr hydrobromide sodium potassium calcium magnesium maleate mesylate besylate tartrate
+    bitartrate succinate fumarate oxalate citrate sulfate phosphate acetate carbonate hyclate monohydrate
+    pamoate dipotassium erbumine lactate
+"""
+_FORMS = frozenset(_FORM_WORDS.split())
+_DROPPABLE = _FORMS | frozenset(_PACKAGING_WORDS.split()) | frozenset(_SALT_WORDS.split())
+_NUMBER = re.compile(r"#?\d[\d./-]*")
+_AMOUNT = re.compile(
+    r"(?<!\S)\d+(?:\.\d+)? ?(?:(?:mg|mcg|ml|hr|hours?)(?:/\S+)?|%)(?!\S)|\((?:bulk|pf|pak|21|28)\)"
+)
+_JOINER = re.compile(r"\s*[/+-]\s*| and ")
+
+
+def name_key(name: str) -> str:
+    """A name without its case and spacing."""
+    return " ".join(name.casefold().split())
+
+
+@cache
+def known_names() -> dict[str, str]:
+    """Every built-in ingredient, brand and combination, each with its drug."""
+    names: dict[str, str] = {}
+    for line in (Path(__file__).parent / "ingredients.txt").read_text("utf-8").splitlines():
+        if not line.startswith("#"):
+            drug, _, others = line.partition(": ")
+            names |= dict.fromkeys([drug, *filter(None, others.split(", "))], drug)
+    return names
+
+
+@lru_cache(maxsize=20_000)
+def drug_name(product: str) -> str:
+    """Both `Zoloft oral` and `sertraline HCL 50 mg tablet` are sertraline."""
+    for name in _shortenings(product):
+        if drug := known_names().get(name) or _combination(name):
+            return drug
+    return product_name(product)
+
+
+def product_name(product: str) -> str:
+    """The name without its strength and form: `Effexor XR Oral` is effexor."""
+    words = _words(product)
+    while len(words) > 1 and words[-1] in _FORMS:
+        words.pop()
+    return " ".join(words)
+
+
+def _words(product: str) -> list[str]:
+    key = name_key(product)
+    return _AMOUNT.sub(" ", key).replace(",", " ").split() or key.split()
+
+
+def _shortenings(product: str) -> Iterator[str]:
+    """The name, then the name less each last word that cannot change the ingredient."""
+    words = _words(product)
+    while words:
+        yield " ".join(words)
+        last = words.pop()
+        if last not in _DROPPABLE and not _NUMBER.fullmatch(last):
+            return
+
+
+def _combination(name: str) -> str | None:
+    """One name for a list of known ingredients, whatever their order and salts."""
+    listed = _JOINER.split(name)
+    if len(listed) < 2:
+        return None
+    combinations, ingredients = _combinations()
+    parts = set()
+    for part in listed:
+        found = (ingredients.get(shorter) for shorter in _shortenings(part))
+        if (ingredient := next(filter(None, found), None)) is None:
+            return None
+        parts.add(ingredient)
+    return combinations.get(frozenset(parts), "-".join(sorted(parts)))
+
+
+@cache
+def _combinations() -> tuple[dict[frozenset[str], str], dict[str, str]]:
+    """The listed combinations by their parts, and the names that stand for a single ingredient."""
+    combinations = {frozenset(drug.split("-")): drug for drug in known_names().values()}
+    single = {name: drug for name, drug in known_names().items() if "-" not in drug}
+    return combinations, {part: part for parts in combinations for part in parts} | single

@@ -1,0 +1,43 @@
+"""Shares with their 95% intervals."""
+
+from collections.abc import Mapping, Sequence
+from math import hypot, sqrt
+from statistics import NormalDist
+
+from pydantic import BaseModel
+
+from rxpulse_ml.labels import LABELS, Label
+
+_Z = NormalDist().inv_cdf(0.975)
+
+
+class Share(BaseModel):
+    """From 0 to 1. All three are null when nothing was counted."""
+
+    share: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+class Shares(BaseModel):
+    n: int
+    positive: Share
+    neutral: Share
+    negative: Share
+
+
+def share_of(count: float, n: int, model_error: float = 0) -> Share:
+    """Wilson's interval, each side widened in quadrature by an error that does not shrink with n."""
+    if not n:
+        return Share()
+    share = min(count / n, 1)
+    centre = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
+    half = _Z * sqrt(share * (1 - share) / n + _Z**2 / (4 * n * n)) / (1 + _Z**2 / n)
+    low = share - hypot(share - (centre - half), _Z * model_error)
+    high = share + hypot(centre + half - share, _Z * model_error)
+    return Share(share=share, low=max(low, 0), high=min(high, 1))
+
+
+def shares_of(counts: Mapping[Label, float], n: int, model_errors: Sequence[float] = (0, 0, 0)) -> Shares:
+    errors = zip(LABELS, model_errors, strict=True)
+    return Shares(n=n, **{label: share_of(counts.get(label, 0), n, error) for label, error in errors})

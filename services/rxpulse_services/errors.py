@@ -1,0 +1,27 @@
+"""The failures of the service, beside those in `rxpulse_ml.errors`."""
+
+from collections.abc import Sequence
+
+from rxpulse_ml.errors import RxPulseError
+
+
+class NotFoundError(RxPulseError):
+    def __init__(self, message: str, suggestions: Sequence[str] = ()) -> None:
+        super().__init__(f"{message} Did you mean: {', '.join(suggestions)}?" if suggestions else message)
+        self.suggestions = list(suggestions)
+
+
+class ConflictError(RxPulseError):
+    """The request is well formed, but the present state forbids it."""
+
+
+class ForbiddenError(RxPulseError):
+    """The caller's key does not allow this."""
+
+
+class BusyError(RxPulseError):
+    """Too much work is waiting already."""
+
+
+class ScrapeError(RxPulseError):
+    """WebMD refused us or answered with something that cannot be read."""

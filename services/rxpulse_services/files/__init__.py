@@ -1,0 +1,1 @@
+"""Reading, importing and scoring the files that users hold."""

@@ -1,0 +1,152 @@
+"""Reviews from a user's file."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from rxpulse_ml.errors import InvalidInputError
+from rxpulse_ml.text import MAX_TEXT_LENGTH, clean_text
+from rxpulse_services.files.cells import BadCellError, is_blank, shown
+from rxpulse_services.files.columns import ColumnField, header_key, locate
+from rxpulse_services.files.dates import DateOrder, numeric_day, parse_date, settle_order
+from rxpulse_services.files.ratings import parse_rating, settle_scale
+from rxpulse_services.files.table import Table
+from rxpulse_services.reviews import vocabulary
+from rxpulse_services.reviews.filters import MAX_NAME_LENGTH, Name
+from rxpulse_services.reviews.review import Review
+
+_RATINGS: tuple[ColumnField, ...] = ("satisfaction", "effectiveness", "ease_of_use")
+_DRUGS_COM_HEADINGS = {"drugname", "review", "rating", "usefulcount"}
+_PERSON: dict[ColumnField, Callable[[str], str | None]] = {
+    "age": vocabulary.age_band,
+    "sex": vocabulary.sex_of,
+    "role": vocabulary.role_of,
+    "time_on_drug": vocabulary.time_on_drug,
+}
+
+
+class ReadOptions(BaseModel):
+    """Answers to what a file leaves open."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    columns: dict[ColumnField, Name] = Field({}, description="The heading of a field's column.")
+    scale: Literal[5, 10] | None = None
+    date_order: DateOrder | None = None
+    source: Name | None = None
+
+
+@dataclass(frozen=True)
+class Rejected:
+    line: int
+    reason: str
+
+
+def review_text(cell: str) -> str:
+    """A text cell without the label or the quotes that some exports put around it."""
+    text = cell.strip().removeprefix("Comment:")
+    if text.startswith('"') and text.endswith('"') and text.count('"') == 2:
+        text = text[1:-1]
+    return text
+
+
+class ReviewFile:
+    """Reads the file through once when made, so a fault of the whole is known before any row is used."""
+
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self.table = Table(path, options.columns)
+        header = self.table.header
+        places = {field: locate(header, options.columns, field) for field in get_args(ColumnField)}
+        self.places: dict[ColumnField, int] = {f: place for f, place in places.items() if place is not None}
+        self.unrecognised: Counter[str] = Counter()
+
+        source, usual_scale = self._layout()
+        self.source = (options.source or source).strip().lower()
+        if (overall := self.places.pop("rating", None)) is not None:
+            self.places.setdefault("satisfaction", overall)
+        if options.source:
+            self.places.pop("source", None)
+        rated = [self.places[field] for field in _RATINGS if field in self.places]
+        if not rated and "text" not in self.places:
+            raise InvalidInputError(
+                "The file has no text or rating column. Name one with --column text=NAME."
+            )
+
+        ratings: Counter[str] = Counter()
+        days: dict[str, None] = {}
+        dated = self.places.get("date")
+        for _, cells, fault in self.table:
+            if not fault:
+                for place in rated:
+                    ratings[cells[place][:80]] += 1
+                if dated is not None:
+                    days[numeric_day(cells[dated])] = None
+        self.scale = options.scale or settle_scale(ratings, [header[place] for place in rated], usual_scale)
+        self.date_order = options.date_order or settle_order(days)
+
+    def __iter__(self) -> Iterator[tuple[int, str | None, Review] | Rejected]:
+        """Each row's line, drug and review, or why it cannot be used."""
+        places = self.places.items()
+        for line, cells, fault in self.table:
+            try:
+                if fault:
+                    raise BadCellError(fault)
+                row = {field: cells[place] for field, place in places}
+                yield line, _label(row.get("drug", "")), self._review(row)
+            except BadCellError as error:
+                yield Rejected(line, str(error))
+
+    def _layout(self) -> tuple[str, int | None]:
+        """The site whose columns these are, and the scale that such columns usually have."""
+        headings = {header_key(cell) for cell in self.table.header}
+        if all(field in self.places for field in _RATINGS):
+            return "webmd", 5
+        if headings >= _DRUGS_COM_HEADINGS:
+            return "drugs.com", 10
+        overall = "rating" in self.places and "satisfaction" not in self.places
+        return "import", None if overall and not headings & {"stars", "starrating"} else 5
+
+    def _review(self, row: dict[ColumnField, str]) -> Review:
+        text = review_text(row.get("text", ""))
+        if len(text) > MAX_TEXT_LENGTH:
+            raise BadCellError(f"the text is longer than {MAX_TEXT_LENGTH:,} characters")
+        source = _label(row.get("source", ""))
+        review = Review(source.lower() if source else self.source, clean_text(text))
+        for field in _RATINGS:
+            if field in row and (stars := parse_rating(row[field], self.scale)):
+                setattr(review, field, stars)
+                review.scale = self.scale
+        if not review.text and not review.scale:
+            raise BadCellError("it has neither text nor a rating")
+        review.day, review.posted_at = parse_date(row.get("date", ""), self.date_order)
+        review.condition = _label(row.get("condition", ""))
+        review.helpful_votes = _count(row.get("helpful_votes", ""))
+        for field, parse in _PERSON.items():
+            if cell := row.get(field):
+                if value := parse(cell[:80]):
+                    setattr(review, field, value)
+                elif not is_blank(cell):
+                    self.unrecognised[field] += 1
+        return review
+
+
+@lru_cache(maxsize=20_000)
+def _label(cell: str) -> str | None:
+    """A drug, condition or source."""
+    if len(cell) > MAX_NAME_LENGTH:
+        raise BadCellError(f"the name {shown(cell)}… is longer than {MAX_NAME_LENGTH} characters")
+    label = " ".join(clean_text(cell).removeprefix("Condition:").split())
+    # The UCI data set has this remnant of a page in place of some conditions.
+    return None if is_blank(label) or label.endswith("found this comment helpful.") else label
+
+
+@lru_cache(maxsize=1024)
+def _count(cell: str) -> int | None:
+    match = re.fullmatch(r"(\d{1,9}|\d{1,3}(?:[,. ]\d{3}){1,2})(?:[.,]0{1,2})?", cell.strip())
+    return int(re.sub(r"\D", "", match[1])) if match else None

@@ -1,0 +1,72 @@
+"""Scoring a file: the user's columns and row order, with ours added."""
+
+import csv
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from rxpulse_ml.errors import InvalidInputError
+from rxpulse_ml.labels import LABELS
+from rxpulse_ml.model import Model
+from rxpulse_ml.progress import Progress, silent
+from rxpulse_services.files.columns import ColumnField, locate
+from rxpulse_services.files.output import as_text, replacing
+from rxpulse_services.files.reader import review_text
+from rxpulse_services.files.table import Row, Table
+from rxpulse_services.models.classify import score_texts
+
+_BATCH = 1000
+
+
+class FileScores(BaseModel):
+    rows: int
+    scored: int
+    failed: int
+    model: str
+
+
+def score_file(
+    model: Model, path: Path, output: Path, text_column: str | None = None, progress: Progress = silent
+) -> FileScores:
+    """Write CSV, or TSV if `output` ends in .tsv."""
+    chosen: Mapping[ColumnField, str] = {"text": text_column} if text_column else {}
+    table = Table(path, chosen)
+    place = locate(table.header, chosen, "text")
+    if place is None:
+        raise InvalidInputError("The file has no text column. Name it with --column text=NAME.")
+    if output.exists() and output.samefile(path):
+        raise InvalidInputError("The output would replace the input. Choose another name.")
+    if output.suffix.lower() not in ("", ".csv", ".tsv", ".txt"):
+        raise InvalidInputError("The output is CSV or TSV. End its name with .csv or .tsv.")
+    ours = [f"{aspect}_{part}" for aspect in model.manifest.aspects for part in ("label", *LABELS)]
+    ours += ["model", "error"]
+    while set(ours) & set(table.header):
+        ours = [f"rxpulse_{name}" for name in ours]
+
+    rows, total, failed = iter(table), 0, 0
+    with replacing(output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t" if output.suffix.lower() == ".tsv" else ",")
+        writer.writerow([*map(as_text, table.header), *ours])
+        while batch := list(islice(rows, _BATCH)):
+            progress(table.share_read, "scoring rows")
+            scored = list(_with_scores(model, batch, place))
+            writer.writerows(scored)
+            total += len(scored)
+            failed += sum(1 for cells in scored if cells[-1])
+    return FileScores(rows=total, scored=total - failed, failed=failed, model=model.version)
+
+
+def _with_scores(model: Model, batch: list[Row], place: int) -> Iterator[list[str]]:
+    scored = score_texts(model, ["" if row.fault else review_text(row.cells[place]) for row in batch])
+    answers = zip(scored.probabilities.tolist(), scored.probabilities.argmax(axis=2).tolist(), strict=True)
+    empty = [""] * (4 * len(model.manifest.aspects))
+    for row, error in zip(batch, scored.errors, strict=True):
+        cells = list(map(as_text, row.cells))
+        if error:
+            yield [*cells, *empty, model.version, f"Line {row.line}: {row.fault}." if row.fault else error]
+            continue
+        for (negative, neutral, positive), best in zip(*next(answers), strict=True):
+            cells += LABELS[best], f"{negative:.6f}", f"{neutral:.6f}", f"{positive:.6f}"
+        yield [*cells, model.version, ""]

@@ -1,0 +1,55 @@
+"""Waking Celery workers. A lost message only delays a job until the next tick."""
+
+import logging
+from functools import cache
+from typing import Any
+
+from rxpulse_services.settings import Settings
+
+RUN_JOB_TASK = "rxpulse.run_job"
+
+log = logging.getLogger(__name__)
+
+
+def celery_app(broker_url: str, **transport_options: Any) -> Any:
+    from celery import Celery
+
+    app = Celery("rxpulse", broker=broker_url, set_as_current=False)
+    app.conf.update(
+        task_default_queue="rxpulse",
+        task_ignore_result=True,
+        task_publish_retry=False,
+        broker_transport_options=transport_options,
+    )
+    return app
+
+
+@cache
+def _sender(broker_url: str) -> Any:
+    # Without these bounds, publishing to a frozen Redis blocks for minutes.
+    return celery_app(broker_url, socket_timeout=1, socket_connect_timeout=1, max_retries=0)
+
+
+def announce(settings: Settings, job_id: str) -> None:
+    if settings.broker_url:
+        from kombu.exceptions import KombuError
+        from redis import RedisError
+
+        try:
+            _sender(settings.broker_url).send_task(RUN_JOB_TASK, args=[job_id])
+        except (KombuError, RedisError, OSError):
+            log.warning("The broker did not take job %s; it stays queued.", job_id)
+
+
+def broker_answers(broker_url: str) -> bool:
+    from redis import Redis, RedisError
+    from redis.backoff import NoBackoff
+    from redis.retry import Retry
+
+    try:
+        with Redis.from_url(
+            broker_url, socket_timeout=1, socket_connect_timeout=1, retry=Retry(NoBackoff(), 0)
+        ) as redis:
+            return bool(redis.ping())
+    except RedisError:
+        return False

@@ -1,0 +1,133 @@
+"""Adding, reading and cancelling jobs."""
+
+import uuid
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AwareDatetime, BaseModel, Field
+from sqlalchemy import Connection, or_, select, true, tuple_
+
+from rxpulse_services.db.bulk import upsert
+from rxpulse_services.db.tables import jobs, now
+from rxpulse_services.errors import ConflictError, ForbiddenError, NotFoundError
+from rxpulse_services.keys import ApiKey
+from rxpulse_services.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
+from rxpulse_services.store import Store
+
+Kind = Literal["scrape", "import", "train", "score-reviews", "score-file"]
+State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+
+UNFINISHED = jobs.c.state.in_(("queued", "running"))
+
+_Position = tuple[
+    Annotated[AwareDatetime, Field(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))],
+    Annotated[str, Field(pattern="^[0-9a-f]+$")],
+]
+
+
+class Job(BaseModel):
+    id: str
+    kind: Kind
+    params: dict[str, Any]
+    state: State
+    progress: float = Field(description="From 0 to 1.")
+    step: str | None
+    attempt: int
+    error: str | None
+    result: dict[str, Any] | None
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+
+def new_job_id() -> str:
+    return uuid.uuid4().hex
+
+
+def add_job(
+    connection: Connection,
+    kind: Kind,
+    params: dict[str, Any],
+    *,
+    job_id: str | None = None,
+    singleton: str | None = None,
+    private_to: str | None = None,
+) -> Job:
+    """Queue a job. If an unfinished one has the same `singleton`, that one is returned instead."""
+    statement = upsert(connection, jobs).values(
+        id=job_id or new_job_id(),
+        kind=kind,
+        params=params,
+        state="queued",
+        progress=0,
+        attempt=0,
+        singleton=singleton,
+        private_to=private_to,
+        created_at=now(),
+    )
+    statement = statement.on_conflict_do_update(index_elements=["singleton"], set_={"singleton": singleton})
+    return Job(**connection.execute(statement.returning(jobs)).mappings().one())
+
+
+def ended(state: State, **more: Any) -> dict[str, Any]:
+    """The columns of a job that has just come to an end."""
+    return {
+        "state": state,
+        "finished_at": now(),
+        "lease_until": None,
+        "singleton": None,
+        "step": None,
+        **more,
+    }
+
+
+def get_job(store: Store, job_id: str, viewer: ApiKey | None = None) -> Job:
+    with store.read() as connection:
+        row = (
+            connection.execute(select(jobs).where(jobs.c.id == job_id, _visible_to(viewer)))
+            .mappings()
+            .first()
+        )
+    if row is None:
+        raise NotFoundError(f"There is no job {job_id!r}.")
+    return Job(**row)
+
+
+def list_jobs(
+    store: Store,
+    state: State | None = None,
+    limit: int = DEFAULT_LIMIT,
+    cursor: str | None = None,
+    viewer: ApiKey | None = None,
+) -> Page[Job]:
+    """Newest first."""
+    query = select(jobs).where(_visible_to(viewer)).order_by(jobs.c.created_at.desc(), jobs.c.id.desc())
+    if state:
+        query = query.where(jobs.c.state == state)
+    if cursor:
+        query = query.where(tuple_(jobs.c.created_at, jobs.c.id) < tuple(read_cursor(cursor, _Position)))
+    with store.read() as connection:
+        items = [Job(**row) for row in connection.execute(query.limit(limit + 1)).mappings()]
+    return page_of(items, limit, lambda job: (job.created_at, job.id))
+
+
+def cancel_job(store: Store, job_id: str, viewer: ApiKey | None = None) -> Job:
+    """A running job is stopped at its next heartbeat. Reviews that it has stored stay."""
+    with store.write() as connection:
+        own = jobs.c.private_to == viewer.id if viewer and viewer.scope != "admin" else true()
+        connection.execute(
+            jobs.update().where(jobs.c.id == job_id, UNFINISHED, own).values(ended("cancelled"))
+        )
+    job = get_job(store, job_id, viewer)
+    if job.state in ("queued", "running"):
+        raise ForbiddenError("Cancelling this job needs an admin key.")
+    if job.state != "cancelled":
+        raise ConflictError(f"The job has already {job.state}.")
+    return job
+
+
+def _visible_to(viewer: ApiKey | None) -> Any:
+    """A file that one read key sent is hidden from the others."""
+    if viewer is None or viewer.scope == "admin":
+        return true()
+    return or_(jobs.c.private_to.is_(None), jobs.c.private_to == viewer.id)

@@ -1,0 +1,38 @@
+"""The periodic round that keeps everything moving. Any number of tickers may run at once."""
+
+from datetime import timedelta
+
+from sqlalchemy import select
+
+from rxpulse_services.db.tables import jobs, now
+from rxpulse_services.jobs.files import expire_files
+from rxpulse_services.jobs.leases import recover_expired
+from rxpulse_services.jobs.queue import UNFINISHED, add_job
+from rxpulse_services.models.scoring import scoring_is_due
+from rxpulse_services.store import Store
+from rxpulse_services.tracking import queue_due_scrapes
+
+_PAUSE_AFTER_FAILED_SCORING = timedelta(minutes=1)
+
+
+def tick(store: Store) -> None:
+    recover_expired(store)
+    queue_due_scrapes(store)
+    queue_scoring(store)
+    expire_files(store)
+
+
+def queue_scoring(store: Store) -> None:
+    """Add the job that scores new reviews or follows a promotion, if there is anything for it to do."""
+    if not scoring_is_due(store):
+        return
+    just_failed = jobs.c.state.in_(("failed", "cancelled")) & (
+        jobs.c.finished_at > now() - _PAUSE_AFTER_FAILED_SCORING
+    )
+    with store.read() as connection:
+        if connection.scalar(
+            select(jobs.c.id).where(jobs.c.kind == "score-reviews", UNFINISHED | just_failed)
+        ):
+            return
+    with store.write() as connection:
+        add_job(connection, "score-reviews", {}, singleton="score-reviews")

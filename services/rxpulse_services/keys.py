@@ -1,0 +1,71 @@
+"""API keys. Only their hashes are stored."""
+
+import secrets
+from datetime import datetime
+from hashlib import sha256
+from typing import Literal
+
+from pydantic import BaseModel
+from sqlalchemy import func, select
+
+from rxpulse_services.db.bulk import upsert
+from rxpulse_services.db.tables import api_keys, now
+from rxpulse_services.errors import NotFoundError
+from rxpulse_services.recent import outlast_readers
+from rxpulse_services.store import Store
+
+Scope = Literal["read", "admin"]
+
+
+class ApiKey(BaseModel):
+    id: str
+    name: str
+    scope: Scope
+    created_at: datetime
+    revoked_at: datetime | None
+
+
+def new_secret() -> str:
+    return "rxp_" + secrets.token_urlsafe(32)
+
+
+def hash_secret(secret: str) -> str:
+    # 256 random bits cannot be guessed, so a slow password hash would add only latency.
+    return sha256(secret.encode()).hexdigest()
+
+
+def create_key(store: Store, name: str, scope: Scope) -> tuple[ApiKey, str]:
+    """The key and its secret, which cannot be shown again."""
+    secret = new_secret()
+    key = _add(store, name, scope, hash_secret(secret))
+    outlast_readers()
+    return key, secret
+
+
+def install_first_key(store: Store) -> None:
+    """Add the admin key named in the settings. One that was revoked stays revoked."""
+    if store.settings.first_key_hash:
+        _add(store, "first", "admin", store.settings.first_key_hash)
+
+
+def revoke_key(store: Store, key_id: str) -> None:
+    """The row stays: a store that has ever had a key never again answers without one."""
+    revoked = {"revoked_at": func.coalesce(api_keys.c.revoked_at, now().replace(tzinfo=None))}
+    with store.write() as connection:
+        if not connection.execute(api_keys.update().where(api_keys.c.id == key_id).values(revoked)).rowcount:
+            raise NotFoundError(f"There is no key {key_id!r}. `rxpulse keys list` shows their ids.")
+    outlast_readers()
+
+
+def keys_by_hash(store: Store) -> dict[str, ApiKey]:
+    with store.read() as connection:
+        rows = connection.execute(select(api_keys).order_by(api_keys.c.created_at)).mappings()
+        return {row["hash"]: ApiKey.model_validate(dict(row)) for row in rows}
+
+
+def _add(store: Store, name: str, scope: Scope, hashed: str) -> ApiKey:
+    key = ApiKey(id=secrets.token_hex(6), name=name, scope=scope, created_at=now(), revoked_at=None)
+    with store.write() as connection:
+        statement = upsert(connection, api_keys).values(hash=hashed, **key.model_dump())
+        connection.execute(statement.on_conflict_do_nothing(index_elements=["hash"]))
+    return key

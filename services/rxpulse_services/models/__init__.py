@@ -1,0 +1,1 @@
+"""The model registry, and training, classifying and scoring with it."""

@@ -1,0 +1,127 @@
+"""Classifying texts with a registered model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from threading import Lock
+from typing import NotRequired
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import TypedDict
+
+from rxpulse_ml.errors import DamagedModelError, InvalidInputError
+from rxpulse_ml.labels import LABELS, Aspect, Label
+from rxpulse_ml.model import Model, load_model
+from rxpulse_ml.text import MAX_TEXT_LENGTH, clean_text, has_words
+from rxpulse_services.models.registry import PRODUCTION, model_names, version_of
+from rxpulse_services.recent import Recent
+from rxpulse_services.store import Store
+
+_NO_WORDS = "The text holds no English words. Send the review's text."
+_TOO_LONG = f"The text is longer than {MAX_TEXT_LENGTH:,} characters. Shorten or split it."
+
+
+class Probabilities(TypedDict):
+    negative: float
+    neutral: float
+    positive: float
+
+
+class AspectAnswer(TypedDict):
+    label: Label
+    probabilities: Probabilities
+
+
+class Answer(AspectAnswer):
+    """The top level is satisfaction, or the first aspect that the model knows."""
+
+    aspects: dict[Aspect, AspectAnswer]
+    model: str
+    id: NotRequired[str | int]
+
+
+class Refusal(TypedDict):
+    error: str
+    id: NotRequired[str | int]
+
+
+@dataclass(frozen=True)
+class Scored:
+    errors: list[str | None]  # for each text
+    probabilities: NDArray[np.float64]  # for each text without an error: by aspect, then by LABELS
+
+
+def score_texts(model: Model, texts: Sequence[str]) -> Scored:
+    """The one path from raw text to probabilities, whichever interface asks."""
+    errors: list[str | None] = []
+    usable = []
+    for text in texts:
+        if len(text) > MAX_TEXT_LENGTH:
+            errors.append(_TOO_LONG)
+        elif has_words(cleaned := clean_text(text)):
+            errors.append(None)
+            usable.append(cleaned)
+        else:
+            errors.append(_NO_WORDS)
+    manifest = model.manifest
+    probabilities = np.zeros((len(usable), len(manifest.aspects), len(LABELS)))
+    if usable:
+        # A binary model leaves the neutral column at zero.
+        probabilities[:, :, :: 1 if manifest.classes == 3 else 2] = model.classifier.probabilities(usable)
+    return Scored(errors, probabilities.round(7))
+
+
+def classify_many(model: Model, texts: Sequence[str]) -> list[Answer | Refusal]:
+    scored = score_texts(model, texts)
+    rows = zip(scored.probabilities.tolist(), scored.probabilities.argmax(axis=2).tolist(), strict=True)
+    names = model.manifest.aspects
+    results: list[Answer | Refusal] = []
+    for error in scored.errors:
+        if error:
+            results.append({"error": error})
+            continue
+        aspects: dict[Aspect, AspectAnswer] = {
+            aspect: {"label": LABELS[best], "probabilities": {"negative": a, "neutral": b, "positive": c}}
+            for aspect, (a, b, c), best in zip(names, *next(rows), strict=True)
+        }
+        label, chances = aspects[names[0]]["label"], aspects[names[0]]["probabilities"]
+        results.append({"label": label, "probabilities": chances, "aspects": aspects, "model": model.version})
+    return results
+
+
+def classify(model: Model, text: str) -> Answer:
+    [result] = classify_many(model, [text])
+    if "error" in result:
+        raise InvalidInputError(result["error"])  # type: ignore[typeddict-item]
+    return result
+
+
+def load_version(store: Store, version: str) -> Model:
+    model = load_model(store.model_folder(version))
+    if model.version != version:
+        raise DamagedModelError(f"Model {version} is damaged: its manifest was changed. Restore its folder.")
+    return model
+
+
+class LoadedModels:
+    """Keeps the models in use in memory, and follows aliases as they move."""
+
+    def __init__(self, store: Store) -> None:
+        self._names = Recent(partial(model_names, store))
+        self._load = lru_cache(maxsize=4)(partial(load_version, store))
+        self._loading = Lock()
+        self._latest: Model | None = None
+
+    def get(self, name: str | None = None) -> Model:
+        version = version_of(name or PRODUCTION, self._names.get())
+        with self._loading:
+            self._latest = self._load(version)
+            return self._latest
+
+    def at_hand(self, name: str | None = None) -> Model | None:
+        """What `get` would return, if that is known without waiting for the database or the disk."""
+        latest = self._latest
+        if latest and self._names.fresh and self._names.get().get(name or PRODUCTION) == latest.version:
+            return latest
+        return None

@@ -1,0 +1,148 @@
+"""Immutable model versions, and the aliases that point at them."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection, func, select
+
+from rxpulse_ml.errors import DamagedModelError, InvalidInputError
+from rxpulse_ml.labels import Aspect
+from rxpulse_ml.manifest import SHIPPED_MODEL, Manifest, read_manifest
+from rxpulse_services.db.bulk import upsert
+from rxpulse_services.db.tables import aliases, corpus, models
+from rxpulse_services.errors import ConflictError, NotFoundError
+from rxpulse_services.recent import outlast_readers
+from rxpulse_services.store import Store
+
+PRODUCTION = "production"
+SHIPPED_ALIASES = (PRODUCTION, "fast")
+
+
+class ModelVersion(BaseModel):
+    version: str
+    aliases: list[str]
+    shipped: bool = Field(description="Whether it came with the package.")
+    manifest: Manifest
+
+
+@dataclass(frozen=True)
+class AggregateModel:
+    id: int
+    version: str
+    share_error: dict[Aspect, list[float]]
+
+
+@contextmanager
+def staging_folder(store: Store) -> Iterator[Path]:
+    """A place to build a model, from which `register` can move it in one step."""
+    root = store.model_folder(".staging")
+    root.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=root) as parent:
+        yield Path(parent) / "model"
+
+
+def register(store: Store, staged: Path, *, shipped: bool = False) -> str:
+    """Move a finished model folder into the registry. Returns its version."""
+    version, manifest = read_manifest(staged)
+    with store.write() as connection:
+        row = {"manifest": manifest.model_dump(mode="json"), "shipped": shipped, "scored_through": 0}
+        connection.execute(upsert(connection, models).values(version=version, **row).on_conflict_do_nothing())
+        # The files are whole before the row is committed, so no reader meets half a model.
+        if not store.model_folder(version).exists():
+            staged.rename(store.model_folder(version))
+    return version
+
+
+def install_shipped_model(store: Store) -> None:
+    """Copy the package's model into the store, where it outlives an upgrade of the package."""
+    version, _ = read_manifest(SHIPPED_MODEL)
+    if not (version in model_names(store) and store.model_folder(version).exists()):
+        with staging_folder(store) as staged:
+            shutil.copytree(SHIPPED_MODEL, staged, copy_function=shutil.copyfile)
+            register(store, staged, shipped=True)
+    with store.read() as connection:
+        model_id = _model_id(connection, version)
+        settled = ~aliases.c.follows_package | (aliases.c.model_id == model_id)
+        pending = set(SHIPPED_ALIASES) - set(connection.scalars(select(aliases.c.name).where(settled)))
+    for alias in pending:
+        with store.write() as connection:
+            _point(connection, alias, model_id, follows_package=True)
+
+
+def model_names(store: Store) -> dict[str, str]:
+    """Every alias and version, each with the version it stands for."""
+    with store.read() as connection:
+        rows = connection.execute(select(models.c.version, aliases.c.name).outerjoin(aliases)).all()
+    return {name: version for version, alias in rows for name in (version, alias) if name}
+
+
+def version_of(name: str, names: dict[str, str]) -> str:
+    if name not in names:
+        raise NotFoundError(f"There is no model or alias {name!r}.", sorted(names)[:10])
+    return names[name]
+
+
+def list_models(store: Store) -> list[ModelVersion]:
+    """In the order they were registered."""
+    with store.read() as connection:
+        pointers = connection.execute(select(aliases).order_by(aliases.c.name)).all()
+        return [
+            ModelVersion(
+                version=row.version,
+                aliases=[alias.name for alias in pointers if alias.model_id == row.id],
+                shipped=row.shipped,
+                manifest=row.manifest,
+            )
+            for row in connection.execute(select(models).order_by(models.c.id))
+        ]
+
+
+def get_model(store: Store, name: str) -> ModelVersion:
+    version = version_of(name, model_names(store))
+    return next(model for model in list_models(store) if model.version == version)
+
+
+def set_alias(store: Store, name: str, alias: str = PRODUCTION) -> ModelVersion:
+    """Point an alias at a version. When this returns, every API process answers with it."""
+    from rxpulse_services.models.classify import load_version
+
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", alias):
+        raise InvalidInputError("An alias is up to 40 lower-case letters, digits and underscores.")
+    version = version_of(name, model_names(store))
+    try:
+        manifest = load_version(store, version).manifest
+    except DamagedModelError as error:
+        raise ConflictError(str(error)) from None
+    if alias == PRODUCTION and (manifest.classes != 3 or "satisfaction" not in manifest.aspects):
+        raise ConflictError(
+            f"{version} cannot be {PRODUCTION}, which must give three-class satisfaction. "
+            "Train one that does, or use another alias."
+        )
+    with store.write() as connection:
+        _point(connection, alias, _model_id(connection, version), follows_package=False)
+    outlast_readers()
+    return get_model(store, version)
+
+
+def aggregate_model(connection: Connection) -> AggregateModel:
+    """The last production version to have scored every review; in a new store, the present one."""
+    production = select(aliases.c.model_id).where(aliases.c.name == PRODUCTION).scalar_subquery()
+    chosen = select(func.coalesce(corpus.c.aggregate_model_id, production)).scalar_subquery()
+    row = connection.execute(select(models).where(models.c.id == chosen)).one()
+    return AggregateModel(row.id, row.version, row.manifest["share_error"])
+
+
+def _model_id(connection: Connection, version: str) -> int:
+    return int(connection.execute(select(models.c.id).where(models.c.version == version)).scalar_one())
+
+
+def _point(connection: Connection, alias: str, model_id: int, *, follows_package: bool) -> None:
+    target = {"model_id": model_id, "follows_package": follows_package}
+    statement = upsert(connection, aliases).values(name=alias, **target)
+    connection.execute(statement.on_conflict_do_update(index_elements=["name"], set_=target))

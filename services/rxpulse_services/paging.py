@@ -1,0 +1,41 @@
+"""The shape of every list."""
+
+import base64
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, TypeAdapter
+from pydantic_core import to_json
+
+from rxpulse_ml.errors import InvalidInputError
+
+DEFAULT_LIMIT = 100
+MAX_LIMIT = 1000
+
+T = TypeVar("T")
+
+
+class Page(BaseModel, Generic[T]):
+    items: list[T]
+    next_cursor: str | None = None
+
+
+def page_of(items: Sequence[T], limit: int, position: Callable[[T], Any]) -> Page[T]:
+    """Cut a page from `items`, which holds one more than `limit` if the list goes on."""
+    cursor = None
+    if len(items) > limit:
+        cursor = base64.urlsafe_b64encode(to_json(position(items[limit - 1]))).decode()
+    return Page(items=list(items[:limit]), next_cursor=cursor)
+
+
+def page_by_name(items: Sequence[T], name: Callable[[T], str], limit: int, cursor: str | None) -> Page[T]:
+    """Page through a list that is short enough to hold whole."""
+    after = read_cursor(cursor, str) if cursor else ""
+    return page_of(sorted((item for item in items if name(item) > after), key=name), limit, name)
+
+
+def read_cursor(cursor: str, shape: Any) -> Any:
+    try:
+        return TypeAdapter(shape).validate_json(base64.urlsafe_b64decode(cursor))
+    except ValueError:
+        raise InvalidInputError("The cursor is not valid. Pass next_cursor exactly as given.") from None

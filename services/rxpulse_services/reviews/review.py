@@ -1,0 +1,37 @@
+"""A review, as the scraper and the file reader hand it over."""
+
+from dataclasses import dataclass, fields
+from datetime import date, datetime
+
+
+@dataclass(slots=True)
+class Review:
+    """There is no field for the reviewer's name, so none can be stored."""
+
+    source: str
+    text: str = ""  # already passed through `clean_text`
+    site_id: str | None = None
+    day: date | None = None
+    posted_at: datetime | None = None  # only when known to the second
+    scale: int | None = None
+    satisfaction: int | None = None
+    effectiveness: int | None = None
+    ease_of_use: int | None = None
+    age: str | None = None
+    sex: str | None = None
+    role: str | None = None
+    time_on_drug: str | None = None
+    condition: str | None = None
+    helpful_votes: int | None = None
+
+
+REVIEW_FIELDS = tuple(field.name for field in fields(Review))
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A name that reviews appear under."""
+
+    key: str
+    name: str
+    drug: str | None  # None for a data set

@@ -1,0 +1,140 @@
+"""Storing reviews, each of them once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
+
+from sqlalchemy import Connection, bindparam, select, union
+
+from rxpulse_services.db.bulk import insert_rows, is_one_of
+from rxpulse_services.db.tables import corpus, listings, models, review_listings, reviews, scores
+from rxpulse_services.drugs.listings import ensure_listings
+from rxpulse_services.reviews.identity import Claims, Matcher, Record
+from rxpulse_services.reviews.review import REVIEW_FIELDS, Listing, Review
+from rxpulse_services.store import Store
+
+_values = attrgetter(*REVIEW_FIELDS)
+
+
+@dataclass
+class Tally:
+    added: int = 0
+    already_known: int = 0
+
+
+class ReviewWriter:
+    """Serves one import or scrape. Each batch is one transaction, so a rerun finishes what a crash left."""
+
+    def __init__(self, store: Store) -> None:
+        self.tally = Tally()
+        self._store = store
+        self._claims: Claims = {}
+
+    def write(self, batch: Sequence[tuple[Listing, Review]]) -> None:
+        incoming = [(listing, Record.of(review)) for listing, review in batch]
+        with self._store.write() as connection:
+            last_id = old_last_id = lock_corpus(connection)
+            places = ensure_listings(connection, {listing.key: listing for listing, _ in incoming})
+            known, old_links = _candidates(connection, [record for _, record in incoming])
+            old_texts = {record.id: record.review.text for record in known}
+            matcher = Matcher(known, self._claims)
+            touched: dict[int, Record] = {}
+            links = set()
+            for listing, new in incoming:
+                listing_id, drug = places[listing.key]
+                stored = matcher.find(new, listing.key, drug)
+                if stored is None:
+                    new.id = last_id = last_id + 1
+                    stored = new
+                if stored is new or _absorb(stored, new):
+                    matcher.add(stored)
+                    touched[stored.id] = stored
+                stored.drugs.add(drug)
+                matcher.claim(stored, new, listing.key)
+                links.add((listing_id, stored.id))
+
+            added = [record for record in touched.values() if record.id > old_last_id]
+            changed = [record for record in touched.values() if record.id <= old_last_id]
+            rows = [(r.id, r.text_hash, r.match_key, *_values(r.review)) for r in added]
+            insert_rows(connection, reviews, ("id", "text_hash", "match_key", *REVIEW_FIELDS), rows)
+            insert_rows(connection, review_listings, ("listing_id", "review_id"), sorted(links - old_links))
+            _update(connection, changed)
+            _forget_scores(connection, [r.id for r in changed if r.review.text != old_texts[r.id]])
+            connection.execute(corpus.update().values(last_review_id=last_id))
+        self.tally.added += len(added)
+        self.tally.already_known += len(batch) - len(added)
+
+
+def lock_corpus(connection: Connection) -> int:
+    """Wait for every other writer of reviews or scores. Returns the highest review id."""
+    return int(connection.execute(select(corpus.c.last_review_id).with_for_update()).scalar_one())
+
+
+def _candidates(connection: Connection, new: list[Record]) -> tuple[list[Record], set[tuple[int, int]]]:
+    """The stored reviews that share a key with the batch, and their links to listings."""
+    keys = (
+        (reviews.c.match_key, {record.match_key for record in new}),
+        (reviews.c.posted_at, {record.review.posted_at for record in new} - {None}),
+        (reviews.c.site_id, {record.review.site_id for record in new} - {None}),
+    )
+    found = union(*(select(reviews.c.id).where(is_one_of(connection, c, values)) for c, values in keys))
+    ids = connection.execute(found).scalars().all()
+    columns = (reviews.c.id, reviews.c.text_hash, reviews.c.match_key, *(reviews.c[f] for f in REVIEW_FIELDS))
+    rows = connection.execute(
+        select(*columns).where(is_one_of(connection, reviews.c.id, ids)).order_by(reviews.c.id)
+    )
+    known = {id_: Record(Review(*values), hashed, key, id_) for id_, hashed, key, *values in rows}
+    links = set()
+    for listing_id, review_id, drug, key in connection.execute(
+        select(review_listings, listings.c.drug, listings.c.key)
+        .join(listings)
+        .where(is_one_of(connection, review_listings.c.review_id, ids))
+    ):
+        known[review_id].drugs.add(drug or key)
+        links.add((listing_id, review_id))
+    return list(known.values()), links
+
+
+def _absorb(stored: Record, new: Record) -> bool:
+    """Fill the stored review's gaps from a copy. Returns whether anything changed."""
+    old, copy = stored.review, new.review
+    before, offered = _values(old), _values(copy)
+    if before == offered:
+        return False
+    # Under the site's own id the newer record is the truth, because reviews can be edited.
+    edited = copy.site_id is not None and (old.source, old.site_id) == (copy.source, copy.site_id)
+    first, second = (offered, before) if edited else (before, offered)
+    merged = Review(*(b if a is None or a == "" else a for a, b in zip(first, second, strict=True)))
+    if copy.site_id and not old.site_id:
+        merged = replace(merged, source=copy.source)  # an id means something only at its own source
+    if merged == old:
+        return False
+    keyed = Record.of(merged)
+    stored.review, stored.text_hash, stored.match_key = merged, keyed.text_hash, keyed.match_key
+    return True
+
+
+def _update(connection: Connection, changed: list[Record]) -> None:
+    if changed:
+        connection.execute(
+            reviews.update().where(reviews.c.id == bindparam("review_id")),
+            [
+                {"review_id": r.id, "text_hash": r.text_hash, "match_key": r.match_key}
+                | dict(zip(REVIEW_FIELDS, _values(r.review), strict=True))
+                for r in changed
+            ],
+        )
+
+
+def _forget_scores(connection: Connection, edited: list[int]) -> None:
+    """Put reviews whose text changed back in line for scoring."""
+    if edited:
+        of_any_model = scores.c.model_id.in_(select(models.c.id))  # lets the primary key serve
+        connection.execute(
+            scores.delete().where(of_any_model, is_one_of(connection, scores.c.review_id, edited))
+        )
+        behind = min(edited) - 1
+        connection.execute(
+            models.update().where(models.c.scored_through > behind).values(scored_through=behind)
+        )
+        connection.execute(corpus.update().values(text_edits=corpus.c.text_edits + 1))

@@ -1,0 +1,23 @@
+"""What the parser finds on one page of reviews."""
+
+from dataclasses import dataclass
+
+from rxpulse_services.errors import ScrapeError
+from rxpulse_services.reviews.review import Review
+
+SOURCE = "webmd"
+
+
+class UnreadablePageError(ScrapeError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"The page cannot be read: {cause}. WebMD may have changed its layout.")
+        self.cause = cause
+
+
+@dataclass(frozen=True)
+class ReviewPage:
+    name: str  # such as "Praluent (alirocumab)"
+    ingredients: list[str]
+    brands: list[str]
+    total: int | None  # the site's count over all pages
+    reviews: list[Review]

@@ -1,0 +1,193 @@
+"""Walking a drug's review pages and storing what is new."""
+
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from datetime import date
+from math import ceil
+
+from pydantic import BaseModel
+from sqlalchemy import func, select
+
+from rxpulse_ml.progress import Progress, part, silent
+from rxpulse_services.db.bulk import upsert
+from rxpulse_services.db.tables import review_listings, webmd_pages
+from rxpulse_services.drugs.listings import ensure_listings, learn_brands
+from rxpulse_services.drugs.lookup import canonical_name
+from rxpulse_services.errors import ScrapeError
+from rxpulse_services.reviews.review import Listing, Review
+from rxpulse_services.reviews.writer import ReviewWriter, lock_corpus
+from rxpulse_services.store import Store
+from rxpulse_services.webmd.addresses import FirstPage, first_pages, page_url
+from rxpulse_services.webmd.client import WebMD
+from rxpulse_services.webmd.naming import brands_of, drug_of
+from rxpulse_services.webmd.page import ReviewPage, UnreadablePageError
+from rxpulse_services.webmd.parser import parse_page
+
+_ENOUGH_TO_JUDGE = 20
+_MAX_PAGES = 5000
+_WATCHED_FIELDS = ("text", "satisfaction", "condition", "age", "sex", "role", "site_id")
+
+
+class ScrapeSummary(BaseModel):
+    drug: str
+    products: list[str]
+    pages: int
+    added: int
+    already_known: int
+    warnings: list[str]
+
+
+@dataclass
+class _Mark:
+    """The stored row of `webmd_pages`. It moves only over ground that is wholly covered."""
+
+    newest_day: date | None = None
+    backfill_page: int | None = 1
+    shortfall: int = 0
+
+
+def scrape(store: Store, target: str, progress: Progress = silent) -> ScrapeSummary:
+    """Collect a drug by name or URL. What was stored before a failure stays, and the next run goes on."""
+    position = 0.0, "finding the review page"
+
+    def report(done: float, step: str) -> None:
+        nonlocal position
+        position = done, step
+        progress(done, step)
+
+    with closing(WebMD(store, on_wait=lambda: progress(*position))) as webmd:
+        walks = [_Walk(store, webmd, first) for first in first_pages(store, webmd, target)]
+        for index, walk in enumerate(walks):
+            walk.run(part(report, index / len(walks), (index + 1) / len(walks)))
+    return ScrapeSummary(
+        drug=walks[0].drug,
+        products=[walk.listing.name for walk in walks],
+        pages=sum(walk.pages for walk in walks),
+        added=sum(walk.writer.tally.added for walk in walks),
+        already_known=sum(walk.writer.tally.already_known for walk in walks),
+        warnings=[warning for walk in walks for warning in walk.warnings],
+    )
+
+
+class _Walk:
+    """One product's pages, newest first: through what is new, then on where an earlier run broke off."""
+
+    def __init__(self, store: Store, webmd: WebMD, first: FirstPage) -> None:
+        self._store, self._webmd, self._first = store, webmd, first
+        self._total = first.page.total
+        self._page_size = len(first.page.reviews)
+        self._seen: dict[object, Review] = {}
+        self.writer = ReviewWriter(store)
+        self.pages = 0
+        self.warnings: list[str] = []
+        if not first.page.reviews and self._total:
+            raise UnreadablePageError(f"it counts {self._total} reviews but shows none")
+        with store.write() as connection:
+            lock_corpus(connection)
+            self.drug = canonical_name(connection, drug_of(first.page))
+            # With the drug in the key, an address that turns to another product starts afresh.
+            self.listing = Listing(
+                f"webmd:{first.url.path}:{drug_of(first.page)}", first.page.name, self.drug
+            )
+            self._id = ensure_listings(connection, {self.listing.key: self.listing})[self.listing.key][0]
+            learn_brands(connection, brands_of(first.page), self.drug)
+            row = connection.execute(select(webmd_pages).where(webmd_pages.c.listing_id == self._id)).first()
+        self._mark = _Mark(row.newest_day, row.backfill_page, row.shortfall) if row else _Mark()
+
+    def run(self, progress: Progress) -> None:
+        mark, number, caught_up = self._mark, 1, False
+        page: ReviewPage | None = self._first.page
+        newest = max((review.day for review in self._first.page.reviews if review.day), default=None)
+        while page and page.reviews:
+            self._save(page)
+            progress(
+                min(number * self._page_size / (self._total or 1e9), 1),
+                f"page {number} of {self.listing.name}",
+            )
+            if (number - 1) * self._page_size + len(page.reviews) == self._total:
+                break
+            caught_up = caught_up or self._reaches_known(page)
+            number += 1
+            if caught_up:
+                if mark.backfill_page is None:
+                    break
+                # One page back, because deleted reviews move the rest forward.
+                number = max(number, mark.backfill_page - 1)
+                mark.newest_day, mark.backfill_page = newest, number
+                self._save_mark()
+            page = self._fetch(number)
+        self._mark = _Mark(newest, None, self._shortfall())
+        self._save_mark()
+        self._warn()
+
+    def _reaches_known(self, page: ReviewPage) -> bool:
+        known = self._mark.newest_day
+        if known is None:
+            return self._mark.backfill_page is not None
+        oldest = min(review.day or known for review in page.reviews)
+        if self._mark.backfill_page is not None or self._total is None:
+            return oldest < known
+        # A review that is published late appears among old ones, and only the site's total gives it away.
+        return oldest <= known and self._shortfall() <= self._mark.shortfall
+
+    def _fetch(self, number: int) -> ReviewPage | None:
+        """The page, or None past the last one, where the site's behaviour is unknown."""
+        expected = ceil((self._total or 0) / self._page_size)
+        if number > _MAX_PAGES:
+            raise ScrapeError(f"{self.listing.name} has over {_MAX_PAGES:,} pages, which cannot be right.")
+        fetched = self._webmd.get(page_url(self._first.url, number))
+        try:
+            page = fetched and parse_page(fetched.html)
+        except UnreadablePageError:
+            if self._total is None or number <= expected:
+                raise
+            return None
+        if page and page.reviews:
+            if page.name != self._first.page.name:
+                raise ScrapeError(f"Page {number} of {self.listing.name} is about {page.name} instead.")
+            if any(_key(review) not in self._seen for review in page.reviews):
+                self._total = page.total or self._total
+                return page
+            if number <= expected:
+                raise ScrapeError(f"Page {number} of {self.listing.name} repeats an earlier page. Try later.")
+        elif number < expected:
+            raise ScrapeError(
+                f"Page {number} of {expected} for {self.listing.name} shows no reviews. Try later."
+            )
+        return None
+
+    def _save(self, page: ReviewPage) -> None:
+        # Reviews that arrive meanwhile push ones already read onto the next page.
+        new = [review for review in page.reviews if _key(review) not in self._seen]
+        self._seen |= {_key(review): review for review in new}
+        self.writer.write([(self.listing, review) for review in new])
+        self.pages += 1
+
+    def _save_mark(self) -> None:
+        with self._store.write() as connection:
+            statement = upsert(connection, webmd_pages).values(listing_id=self._id, **asdict(self._mark))
+            connection.execute(
+                statement.on_conflict_do_update(index_elements=["listing_id"], set_=asdict(self._mark))
+            )
+
+    def _shortfall(self) -> int:
+        if self._total is None:
+            return 0
+        with self._store.read() as connection:
+            ours = select(func.count()).where(review_listings.c.listing_id == self._id)
+            return self._total - connection.execute(ours).scalar_one()
+
+    def _warn(self) -> None:
+        if shortfall := self._mark.shortfall:
+            total = self._total or 0
+            self.warnings.append(
+                f"{self.listing.name}: WebMD counts {total} reviews and {total - shortfall} are stored."
+            )
+        if len(self._seen) >= _ENOUGH_TO_JUDGE:
+            for field in _WATCHED_FIELDS:
+                if not any(getattr(review, field) for review in self._seen.values()):
+                    self.warnings.append(f"{self.listing.name}: {field} was empty in every review read.")
+
+
+def _key(review: Review) -> object:
+    return review.site_id or repr(review)
