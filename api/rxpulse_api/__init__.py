@@ -1,0 +1,1 @@
+"""The REST API. Routes only translate between HTTP and the services."""

@@ -1,0 +1,1 @@
+"""Running jobs: under Celery in production, in a child process when embedded."""

@@ -1,0 +1,42 @@
+"""The application, put together."""
+
+from functools import cache
+
+from fastapi import FastAPI
+from fastapi.responses import RedirectResponse
+from fastapi_offline import FastAPIOffline
+
+from rxpulse_api import openapi, problems
+from rxpulse_api.access import DOCS_ASSETS, AccessControl
+from rxpulse_api.body_limit import BodyLimit
+from rxpulse_api.routes import classify, drugs, files, health, jobs, models, tracking
+from rxpulse_services import __version__
+from rxpulse_services.drugs.sentiment import NOTICE
+from rxpulse_services.models.classify import LoadedModels
+from rxpulse_services.store import Store
+
+
+def create_app(store: Store, bound_host: str) -> FastAPI:
+    """`bound_host` is the address that the server listens on, which decides whether keys are needed."""
+    app = FastAPIOffline(
+        title="RxPulse",
+        version=__version__,
+        description=f"What patients say about a drug. {NOTICE}",
+        redoc_url=None,
+        static_url=DOCS_ASSETS,
+        swagger_ui_parameters={"validatorUrl": None},  # else the page calls a third party
+        responses={"default": {"model": problems.Problem, "description": "The cause and the remedy."}},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.store = store
+    app.state.models = LoadedModels(store)
+    for feature in (classify, drugs, files, tracking, models, jobs):
+        app.include_router(feature.router, prefix="/v1")
+    app.include_router(health.router)
+    app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
+    problems.add_handlers(app)
+    app.add_middleware(BodyLimit)
+    app.add_middleware(AccessControl, store=store, bound_host=bound_host)
+    generate = app.openapi
+    app.openapi = cache(lambda: openapi.complete(generate()))  # type: ignore[method-assign]
+    return app

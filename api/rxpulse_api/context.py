@@ -1,0 +1,37 @@
+"""What routes are handed. The providers are async, which spares each request a trip to a thread."""
+
+from typing import Annotated
+
+from fastapi import Depends, Path, Request
+from pydantic import BaseModel, ConfigDict, Field
+
+from rxpulse_services.keys import ApiKey
+from rxpulse_services.paging import DEFAULT_LIMIT, MAX_LIMIT
+from rxpulse_services.reviews.filters import Name
+from rxpulse_services.store import Store
+
+
+async def _store(request: Request) -> Store:
+    store: Store = request.app.state.store
+    return store
+
+
+async def _key(request: Request) -> ApiKey | None:
+    key: ApiKey | None = request.state.key
+    return key
+
+
+AppStore = Annotated[Store, Depends(_store)]
+CallerKey = Annotated[ApiKey | None, Depends(_key)]
+PathName = Annotated[Name, Path()]
+
+
+class Strict(BaseModel):
+    """A mistyped field is an error, never silently a default."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Paging(Strict):
+    limit: int = Field(DEFAULT_LIMIT, ge=1, le=MAX_LIMIT)
+    cursor: str | None = Field(None, max_length=2000, description="The previous page's next_cursor.")

@@ -1,0 +1,89 @@
+"""Every error as RFC 9457 problem details."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from sqlalchemy.exc import OperationalError
+from starlette.exceptions import HTTPException
+
+from rxpulse_ml.errors import DamagedModelError, InvalidInputError, MissingExtraError, RxPulseError
+from rxpulse_services.errors import BusyError, ConflictError, ForbiddenError, NotFoundError
+
+MEDIA_TYPE = "application/problem+json"
+
+_STATUSES: dict[type[RxPulseError], int] = {
+    ForbiddenError: 403,
+    NotFoundError: 404,
+    ConflictError: 409,
+    InvalidInputError: 422,
+    MissingExtraError: 422,
+    BusyError: 429,
+    DamagedModelError: 503,
+}
+_REMEDIES = {
+    400: "The body could not be parsed. Send JSON in UTF-8, or a multipart form for a file.",
+    404: "There is no such address. /docs lists them.",
+    405: "This address does not take that method. /docs lists them.",
+}
+_FAULTS_SHOWN = 10
+
+
+class Fault(BaseModel):
+    loc: list[str | int]
+    msg: str
+    type: str
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    suggestions: list[str] | None = None
+    errors: list[Fault] | None = None
+
+
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None, **more: Any) -> Response:
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, **more)
+    return Response(body.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)
+
+
+def add_handlers(app: FastAPI) -> None:
+    @app.exception_handler(RxPulseError)
+    async def expected(_: Request, error: RxPulseError) -> Response:
+        status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
+        return problem(status, _printable(error), suggestions=getattr(error, "suggestions", None))
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
+        # The rejected input is left out: it may be a patient's text, and may not be valid JSON.
+        faults = [
+            Fault(
+                loc=[part if isinstance(part, int) else _printable(part)[:100] for part in fault["loc"]],
+                msg=_printable(fault["msg"]),
+                type=fault["type"],
+            )
+            for fault in error.errors()[:_FAULTS_SHOWN]
+        ]
+        detail = "; ".join(f"{'.'.join(map(str, fault.loc))}: {fault.msg}" for fault in faults)
+        return problem(422, f"{detail}.", errors=faults)
+
+    @app.exception_handler(HTTPException)
+    async def refused(_: Request, error: HTTPException) -> Response:
+        return problem(error.status_code, _REMEDIES.get(error.status_code, error.detail), error.headers)
+
+    @app.exception_handler(OperationalError)
+    async def unavailable(_: Request, error: OperationalError) -> Response:
+        return problem(503, "The database is not available. Try again shortly.", {"Retry-After": "5"})
+
+    @app.exception_handler(Exception)
+    async def unexpected(_: Request, error: Exception) -> Response:
+        return problem(500, "The server failed. Its log has the cause.")
+
+
+def _printable(value: object) -> str:
+    return str(value).encode(errors="replace").decode()

@@ -1,0 +1,87 @@
+"""Classifying one text or a batch."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic import ConfigDict, Field, StrictInt, StrictStr
+from pydantic_core import to_json
+from starlette.concurrency import run_in_threadpool
+from typing_extensions import TypedDict
+
+from rxpulse_api.context import Strict
+from rxpulse_ml.errors import InvalidInputError
+from rxpulse_ml.text import MAX_TEXT_LENGTH
+from rxpulse_services.models import classify as service
+from rxpulse_services.reviews.filters import Name
+
+MAX_ITEMS = 1000
+
+router = APIRouter(tags=["classify"])
+
+ModelName = Annotated[Name | None, Field(description="An alias or a version; by default `production`.")]
+
+
+class ClassifyRequest(Strict):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"text": "It cleared my migraines in a week, with no side effects."}]}
+    )
+
+    text: str = Field(description=f"Up to {MAX_TEXT_LENGTH:,} characters, read whole.")
+    model: ModelName = None
+    explain: bool = Field(False, description="Reserved. `true` is refused.")
+
+
+class Item(TypedDict):
+    id: Annotated[StrictStr, Field(max_length=1000)] | StrictInt
+    text: str | None
+
+
+class BatchRequest(Strict):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "items": [
+                        {"id": "a", "text": "My blood pressure is finally under control."},
+                        {"id": "b", "text": "A dry cough kept me up every night, so I stopped."},
+                    ]
+                }
+            ]
+        }
+    )
+
+    items: list[Item] = Field(max_length=MAX_ITEMS)
+    model: ModelName = None
+
+
+class BatchAnswer(TypedDict):
+    model: str
+    results: list[service.Answer | service.Refusal]
+
+
+@router.post("/classify", response_model=service.Answer)
+async def classify(body: ClassifyRequest, request: Request) -> Response:
+    """The sentiment of one review, for each aspect that the model knows."""
+    if body.explain:
+        raise InvalidInputError("No model gives explanations. Leave `explain` out.")
+    models: service.LoadedModels = request.app.state.models
+    model = models.at_hand(body.model)
+    # Handing a text to a thread takes longer than a quick model needs for it.
+    if model and model.classifier.quick:
+        return _json(service.classify(model, body.text))
+    return _json(await run_in_threadpool(lambda: service.classify(models.get(body.model), body.text)))
+
+
+@router.post("/batch-score", response_model=BatchAnswer)
+def batch_score(body: BatchRequest, request: Request) -> Response:
+    """Up to 1,000 reviews, answered in order by one version. A text that cannot be read fails alone."""
+    model = request.app.state.models.get(body.model)
+    results = service.classify_many(model, [item["text"] or "" for item in body.items])
+    for item, result in zip(body.items, results, strict=True):
+        result["id"] = item["id"]
+    return _json({"model": model.version, "results": results})
+
+
+def _json(answer: Any) -> Response:
+    """Skips validating our own answer, which would take longer than computing it."""
+    return Response(to_json(answer), media_type="application/json")

@@ -1,0 +1,28 @@
+"""Liveness and readiness."""
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel
+
+from rxpulse_api.context import AppStore
+from rxpulse_services.health import readiness
+
+router = APIRouter(tags=["health"])
+
+
+class Readiness(BaseModel):
+    ready: bool
+    checks: dict[str, bool]
+
+
+@router.get("/healthz")
+async def healthz() -> dict[str, str]:
+    """The process answers."""
+    return {"status": "ok"}
+
+
+@router.get("/readyz", responses={503: {"model": Readiness}})
+def readyz(store: AppStore, request: Request, response: Response) -> Readiness:
+    """The database, the production model and, if there is one, the broker all work."""
+    checks = readiness(store, request.app.state.models)
+    response.status_code = 200 if all(checks.values()) else 503
+    return Readiness(ready=all(checks.values()), checks=checks)

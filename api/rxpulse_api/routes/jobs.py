@@ -1,0 +1,53 @@
+"""Following and cancelling jobs."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import FileResponse, JSONResponse
+
+from rxpulse_api.context import AppStore, CallerKey, Paging, PathName
+from rxpulse_services.errors import ConflictError, NotFoundError
+from rxpulse_services.jobs import queue
+from rxpulse_services.jobs.files import result_file
+from rxpulse_services.paging import Page
+
+router = APIRouter(prefix="/jobs", tags=["jobs"])
+
+
+class JobQuery(Paging):
+    state: queue.State | None = None
+
+
+def accepted(job: queue.Job, response: Response) -> queue.Job:
+    """The answer of a route that has started a job."""
+    response.headers["Location"] = f"/v1/jobs/{job.id}"
+    return job
+
+
+@router.get("")
+def list_jobs(store: AppStore, key: CallerKey, query: Annotated[JobQuery, Query()]) -> Page[queue.Job]:
+    return queue.list_jobs(store, query.state, query.limit, query.cursor, key)
+
+
+@router.get("/{job_id}")
+def get_job(store: AppStore, key: CallerKey, job_id: PathName) -> queue.Job:
+    return queue.get_job(store, job_id, key)
+
+
+@router.get("/{job_id}/result", responses={200: {"content": {"text/csv": {}}}})
+def job_result(store: AppStore, key: CallerKey, job_id: PathName) -> Response:
+    """The scored CSV for a file-scoring job; a JSON summary for any other."""
+    job = queue.get_job(store, job_id, key)
+    if job.state != "succeeded":
+        raise ConflictError(f"The job has no result: its state is {job.state}. {job.error or ''}".strip())
+    if job.kind != "score-file":
+        return JSONResponse(job.result)
+    if not result_file(store, job.id).exists():
+        raise NotFoundError("The result has expired. Send the file again.")
+    return FileResponse(result_file(store, job.id), media_type="text/csv", filename="scored.csv")
+
+
+@router.post("/{job_id}/cancel")
+def cancel_job(store: AppStore, key: CallerKey, job_id: PathName) -> queue.Job:
+    """A read key may cancel only the jobs that it started."""
+    return queue.cancel_job(store, job_id, key)

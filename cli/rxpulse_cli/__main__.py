@@ -1,0 +1,3 @@
+from rxpulse_cli.main import main
+
+main()

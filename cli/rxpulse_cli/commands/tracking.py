@@ -1,0 +1,75 @@
+"""Scraping a drug once, or on a schedule."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rxpulse_cli.each import for_each
+from rxpulse_cli.output import Json, print_json, print_table, say
+from rxpulse_cli.stores import open_store, score_waiting_reviews
+
+if TYPE_CHECKING:
+    from rxpulse_services.webmd.scraping import ScrapeSummary
+
+app = typer.Typer()
+
+
+@app.command()
+def scrape(
+    drugs: Annotated[list[str], typer.Argument(metavar="NAME_OR_URL...")], as_json: Json = False
+) -> None:
+    """Collect new reviews from WebMD now. You need whatever permission its terms ask for."""
+    from rxpulse_services.tracking import scrape_and_record
+
+    store = open_store()
+    succeeded = for_each(
+        drugs,
+        lambda drug, progress: scrape_and_record(store, drug, progress),
+        _describe,
+        totals=("pages", "added", "already_known"),
+        as_json=as_json,
+    )
+    score_waiting_reviews(store)
+    raise typer.Exit(0 if succeeded else 1)
+
+
+@app.command()
+def track(
+    drugs: Annotated[list[str] | None, typer.Argument(metavar="[NAME_OR_URL]...")] = None,
+    schedule: Annotated[str | None, typer.Option(help="Cron, in UTC; daily by default.")] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Stop tracking them.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Have the running service scrape drugs on a schedule, and list those that it does."""
+    from rxpulse_services import tracking
+
+    store = open_store()
+    for drug in drugs or []:
+        if remove:
+            tracking.untrack(store, drug)
+        else:
+            tracking.track(store, drug, schedule)
+    tracked = tracking.list_tracked(store)
+    if as_json:
+        print_json({"items": tracked})
+    elif not tracked:
+        say("No drug is tracked. Add one with: rxpulse track NAME")
+    else:
+        print_table(
+            ("Drug", "Schedule", "Next run (UTC)", "Last success", "Trouble"),
+            [
+                (
+                    t.drug,
+                    t.schedule,
+                    f"{t.next_run_at:%Y-%m-%d %H:%M}",
+                    t.last_success_at and f"{t.last_success_at:%Y-%m-%d %H:%M}",
+                    t.last_error or " ".join(t.last_warnings),
+                )
+                for t in tracked
+            ],
+        )
+
+
+def _describe(done: "ScrapeSummary") -> str:
+    counts = f"{done.added:,} added, {done.already_known:,} already known, from {done.pages:,} pages"
+    return "\n  ".join([f"{counts}; see `rxpulse drug '{done.drug}'`", *done.warnings])

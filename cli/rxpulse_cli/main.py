@@ -1,0 +1,28 @@
+"""The entry point: every command, and one way of reporting errors."""
+
+import gc
+import sys
+
+import typer
+
+from rxpulse_cli.commands import classify, drugs, files, jobs, keys, models, serve, tracking
+from rxpulse_cli.output import report_error
+
+app = typer.Typer(
+    help="What patients say about a drug.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for feature in (serve, classify, drugs, files, tracking, models, jobs, keys):
+    app.add_typer(feature.app)
+
+
+def main() -> None:
+    # Imports and batches make many short-lived objects; collecting every 700 wastes a fifth of their time.
+    gc.set_threshold(100_000)
+    try:
+        app()
+    except Exception as error:
+        report_error(error, as_json="--json" in sys.argv)
+        sys.exit(1)

@@ -1,0 +1,57 @@
+"""Child processes that never outlive their parent, even one that is killed outright."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from threading import Thread
+from typing import Any
+
+from rxpulse_services.settings import Settings
+
+
+def spawn(module: str, settings: Settings, payload: Any = None) -> subprocess.Popen[bytes]:
+    """Run a module in a fresh interpreter and its own process group.
+
+    Its orders travel by standard input, which keeps passwords out of the process list. The pipe then
+    stays open, and its closing tells the child that the parent is gone.
+    """
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", module], stdin=subprocess.PIPE, start_new_session=True
+    )
+    assert process.stdin is not None
+    orders = {"settings": settings.model_dump(mode="json"), "payload": payload}
+    with suppress(BrokenPipeError):  # it died at once, which the caller's wait will show
+        process.stdin.write(json.dumps(orders).encode() + b"\n")
+        process.stdin.flush()
+    return process
+
+
+def release(process: subprocess.Popen[bytes]) -> None:
+    """Close the pipe, which asks the child to end, and wait for it."""
+    assert process.stdin is not None
+    with suppress(BrokenPipeError):
+        process.stdin.close()
+    process.wait()
+
+
+def kill(process: subprocess.Popen[bytes]) -> None:
+    """End the child and whatever it started."""
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)
+    release(process)
+
+
+def read_orders(when_parent_is_gone: Callable[[], None]) -> tuple[Settings, Any]:
+    """The child's side of `spawn`."""
+    orders = json.loads(sys.stdin.buffer.readline())
+
+    def watch() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        when_parent_is_gone()
+
+    Thread(target=watch, daemon=True).start()
+    return Settings(**orders["settings"]), orders["payload"]
