@@ -15,3 +15,7 @@ class MissingExtraError(RxPulseError):
 
 class DamagedModelError(RxPulseError):
     """A model's files are missing or do not match its manifest."""
+
+    def __init__(self, name: str, cause: str) -> None:
+        super().__init__(f"Model {name} is damaged: {cause}. Import a good copy, or train again.")
+        self.cause = cause

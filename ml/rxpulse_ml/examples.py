@@ -29,10 +29,10 @@ class Examples:
     groups: list[str]
 
     @classmethod
-    def collect(cls, rows: Iterable[Example], *, distinct: bool = True) -> "Examples":
+    def collect(cls, rows: Iterable[Example]) -> "Examples":
         """Clean the texts and drop the wordless.
 
-        With `distinct`, each text stands once and takes each aspect's label from the first copy that has one.
+        Each text stands once, so no split can part its copies. The first copy's labels win.
         """
         texts: list[str] = []
         hashes: list[int] = []
@@ -44,7 +44,7 @@ class Examples:
             if not row.labels or not has_words(text):
                 continue
             hashed = text_hash(text)
-            if distinct and hashed in position:
+            if hashed in position:
                 labels[position[hashed]] = {**row.labels, **labels[position[hashed]]}
                 continue
             position[hashed] = len(texts)
@@ -56,6 +56,16 @@ class Examples:
         table = np.array(codes, dtype=np.int8).reshape(-1, len(ASPECTS))
         return cls(texts, np.array(hashes, dtype=np.int64), table, groups)
 
+    @classmethod
+    def join(cls, *parts: "Examples") -> "Examples":
+        """One after another. A text that several hold stands several times."""
+        return cls(
+            [text for part in parts for text in part.texts],
+            np.concatenate([part.hashes for part in parts]),
+            np.concatenate([part.labels for part in parts]),
+            [group for part in parts for group in part.groups],
+        )
+
     def __len__(self) -> int:
         return len(self.texts)
 
@@ -66,6 +76,16 @@ class Examples:
             self.labels[rows],
             [self.groups[row] for row in rows],
         )
+
+    def sample(self, rows: int | None, seed: int) -> "Examples":
+        """At most this many, drawn at random."""
+        if rows is None or rows >= len(self):
+            return self
+        return self.take(np.sort(np.random.default_rng(seed).choice(len(self), rows, replace=False)))
+
+    def without(self, other: "Examples") -> "Examples":
+        """Those whose text `other` does not hold."""
+        return self.take(np.flatnonzero(~np.isin(self.hashes, other.hashes)))
 
     def part(self, split: Split) -> "Examples":
         """The texts that the permanent split assigns to one part."""

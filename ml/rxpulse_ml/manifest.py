@@ -54,15 +54,11 @@ def read_manifest(folder: Path) -> tuple[str, Manifest]:
         content = (folder / MANIFEST_FILE).read_bytes()
         manifest = Manifest.model_validate_json(content)
     except (OSError, ValidationError):
-        raise _damaged(folder, f"{MANIFEST_FILE} is missing or unreadable") from None
+        raise DamagedModelError(folder.name, f"{MANIFEST_FILE} is missing or unreadable") from None
     return f"{manifest.recipe}-{sha256(content).hexdigest()[:10]}", manifest
 
 
 def verify_files(folder: Path, manifest: Manifest) -> None:
     for name, expected in manifest.files.items():
         if not (folder / name).is_file() or checksum(folder / name) != expected:
-            raise _damaged(folder, f"{name} is missing or does not match its checksum")
-
-
-def _damaged(folder: Path, cause: str) -> DamagedModelError:
-    return DamagedModelError(f"Model {folder.name} is damaged: {cause}. Restore its folder or train again.")
+            raise DamagedModelError(folder.name, f"{name} is missing or does not match its checksum")

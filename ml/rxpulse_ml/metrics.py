@@ -8,25 +8,52 @@ from numpy.typing import NDArray
 
 from rxpulse_ml.labels import Label
 
+_CALIBRATION_BINS = 15
+
 
 def measure(
     targets: NDArray[np.int8], probabilities: NDArray[np.float32], labels: Sequence[Label]
 ) -> dict[str, Any]:
-    """Scores from 0 to 1. `targets` index `labels`; `probabilities` has a column for each label."""
-    from sklearn.metrics import confusion_matrix, f1_score
-
-    predicted = probabilities.argmax(axis=1)
-    classes = range(len(labels))
-    f1 = f1_score(targets, predicted, labels=classes, average=None, zero_division=0)
-    return {
+    """Scores from 0 to 1; None where one is undefined. `probabilities` has a column for each label."""
+    size = len(labels)
+    cells = np.bincount(targets * size + probabilities.argmax(axis=1), minlength=size * size)
+    confusion = cells.reshape(size, size)
+    right, actual, predicted = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
+    accuracy, by_chance = right.sum() / len(targets), actual @ predicted / len(targets) ** 2
+    scores = {
         "n": len(targets),
-        "accuracy": float((predicted == targets).mean()),
+        "accuracy": float(accuracy),
         "binary_accuracy": binary_accuracy(targets, probabilities),
-        "majority_accuracy": float(np.bincount(targets).max() / len(targets)),
-        "f1_macro": float(f1.mean()),
-        "f1_positive": float(f1[-1]),
-        "confusion": confusion_matrix(targets, predicted, labels=classes).tolist(),
+        "majority_accuracy": float(actual.max() / len(targets)),
+        "kappa": float((accuracy - by_chance) / (1 - by_chance)) if by_chance < 1 else None,
+        "roc_auc": _roc_auc(targets, probabilities) if actual.all() else None,
+        "calibration_error": sum(n * abs(sure - hit) for sure, hit, n in reliability(targets, probabilities))
+        / len(targets),
+        "confusion": confusion.tolist(),
     }
+    for name, whole in (("precision", predicted), ("recall", actual), ("f1", (predicted + actual) / 2)):
+        by_class = np.divide(right, whole, out=np.zeros(size), where=whole > 0)
+        scores[f"{name}_macro"] = float(by_class.mean())
+        scores |= {f"{name}_{label}": float(value) for label, value in zip(labels, by_class, strict=True)}
+    return scores
+
+
+def reliability(
+    targets: NDArray[np.int8], probabilities: NDArray[np.float32]
+) -> list[tuple[float, float, int]]:
+    """For each band of confidence in the chosen label: its mean, the accuracy there, and the count."""
+    confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == targets
+    bands = np.minimum((confidence * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
+    members = (bands == band for band in np.unique(bands))
+    return [(float(confidence[rows].mean()), float(right[rows].mean()), int(rows.sum())) for rows in members]
+
+
+def _roc_auc(targets: NDArray[np.int8], probabilities: NDArray[np.float32]) -> float:
+    """The mean over classes, each against the rest."""
+    from sklearn.metrics import roc_auc_score
+
+    classes = range(3) if probabilities.shape[1] == 3 else [1]
+    return float(np.mean([roc_auc_score(targets == code, probabilities[:, code]) for code in classes]))
 
 
 def binary_accuracy(targets: NDArray[np.int8], probabilities: NDArray[np.float32]) -> float | None:

@@ -13,3 +13,8 @@ def silent(done: float, step: str) -> None:
 def part(progress: Progress, start: float, end: float) -> Progress:
     """Let one stage report 0 to 1 while the whole moves from `start` to `end`."""
     return lambda done, step: progress(start + (end - start) * done, step)
+
+
+def step(progress: Progress, index: int, count: int) -> Progress:
+    """The `part` for one of `count` equal stages."""
+    return part(progress, index / count, (index + 1) / count)

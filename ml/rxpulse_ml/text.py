@@ -10,8 +10,11 @@ PHONE_MASK = "[phone]"
 
 # Cloudflare swaps addresses on a page for the second form.
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}|\[email\sprotected\]")
-# North American area codes and exchanges start with 2–9, which spares most lists of doses.
-_PHONE = re.compile(r"(?<![\w.-])(?:\+?1[ .-]?)?(?:\([2-9]\d\d\) ?|[2-9]\d\d[ .-])[2-9]\d\d[ .-]\d{4}\b")
+# North American numbers. Three round figures in a row, such as 250-500-1000, are doses.
+_PHONE = re.compile(
+    r"(?<![\w.-])(?!\d\d[05].\d\d0.\d\d[05]0)(?:\+?1[ .-]?)?"
+    r"(?:\([2-9]\d\d\) ?|[2-9]\d\d[ .-])[2-9]\d\d[ .-]\d{4}\b"
+)
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 # Only with the semicolon: html.unescape alone reads "nausea&not sleeping" as "nausea¬ sleeping".
 _ENTITY = re.compile(r"&(?:amp;)*#?\w{1,8};")

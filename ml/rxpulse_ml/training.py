@@ -1,7 +1,6 @@
 """Train a recipe on the permanent split, measure it on the test part and write the model's folder."""
 
 import sys
-from collections.abc import Mapping
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -14,8 +13,10 @@ from rxpulse_ml.examples import UNLABELLED, Examples
 from rxpulse_ml.labels import ASPECTS, Aspect, Task
 from rxpulse_ml.manifest import MANIFEST_FILE, TRAINED_ON_FILE, Manifest, TrainingData, checksum
 from rxpulse_ml.metrics import measure, share_error
+from rxpulse_ml.plans import Plan
 from rxpulse_ml.progress import Progress, part, silent
-from rxpulse_ml.recipes.catalog import build, find_recipe, require_extra
+from rxpulse_ml.recipes.base import Classifier
+from rxpulse_ml.recipes.catalog import build_to_train
 
 
 def rated_aspects(examples: Examples) -> tuple[Aspect, ...]:
@@ -24,22 +25,16 @@ def rated_aspects(examples: Examples) -> tuple[Aspect, ...]:
     return tuple(aspect for aspect, present in zip(ASPECTS, rated, strict=True) if present)
 
 
-def train_model(
-    examples: Examples,
-    folder: Path,
-    recipe: str,
-    task: Task,
-    settings: Mapping[str, Any] | None = None,
-    seed: int = 0,
-    progress: Progress = silent,
-) -> Manifest:
-    """Write a complete model into `folder`, which must be empty or new."""
-    needs = find_recipe(recipe).training_needs
-    require_extra(f"The {recipe} recipe", *needs)
-    classifier = build(recipe, task, settings, seed)
+def train_model(examples: Examples, folder: Path, plan: Plan, progress: Progress = silent) -> Manifest:
+    """Write a complete model into `folder`, empty or new. By default it learns every rated aspect."""
+    chosen = plan.aspects or rated_aspects(examples)
+    task = Task(tuple(aspect for aspect in ASPECTS if aspect in chosen), plan.classes)
+    classifier = build_to_train(plan.recipe, task, plan.settings, plan.seed)
     examples = examples.labelled_for(task)
     train, validation, test = examples.part("train"), examples.part("validation"), examples.part("test")
-    _check_enough(train, test, task)
+    train = train.sample(plan.sample, plan.seed)
+    check_trainable(classifier, train)
+    _check_measurable(test, task)
     classifier.fit(train, validation, part(progress, 0, 0.9))
 
     progress(0.9, "measuring on held-out texts")
@@ -53,11 +48,13 @@ def train_model(
         answers = targets[rows, index], probabilities[rows, index]
         metrics[aspect] = measure(*answers, task.labels)
         errors[aspect] = share_error(*answers, [test.groups[row] for row in rows])
-    libraries = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", *needs)}
+    libraries = {
+        name: version(name) for name in ("numpy", "scipy", "scikit-learn", *classifier.training_needs())
+    }
     manifest = Manifest(
-        recipe=recipe,
+        recipe=plan.recipe,
         settings=classifier.settings.model_dump(mode="json"),
-        seed=seed,
+        seed=plan.seed,
         aspects=task.aspects,
         classes=task.classes,
         created_at=datetime.now(UTC),
@@ -73,18 +70,22 @@ def train_model(
     return manifest
 
 
-def _check_enough(train: Examples, test: Examples, task: Task) -> None:
+def check_trainable(classifier: Classifier[Any], train: Examples) -> None:
+    task = classifier.task
     if not task.aspects or not len(train):
         raise InvalidInputError("There are no rated reviews with text to train on. Import or scrape some.")
-    for aspect, learned, held_out in zip(
-        task.aspects, train.targets(task).T, test.targets(task).T, strict=True
-    ):
+    for aspect, learned in zip(task.aspects, train.targets(task).T, strict=True):
         for code, label in enumerate(task.labels):
             if code not in learned:
                 raise InvalidInputError(
                     f"No training review is {label} on {aspect}. "
                     "Add reviews, or choose other aspects or two classes."
                 )
+    classifier.check_size(len(train))
+
+
+def _check_measurable(test: Examples, task: Task) -> None:
+    for aspect, held_out in zip(task.aspects, test.targets(task).T, strict=True):
         if (held_out == UNLABELLED).all():
             raise InvalidInputError(
                 f"No review rated on {aspect} falls in the held-out tenth, so the model cannot be measured. "

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
+from rxpulse_ml.cleaning import Step, WordReader
 from rxpulse_ml.examples import Examples
 from rxpulse_ml.labels import Task
 from rxpulse_ml.progress import Progress
@@ -20,6 +21,8 @@ Probabilities = NDArray[np.float32]
 class RecipeSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    cleaning: tuple[Step, ...] = ()
+
 
 SettingsT = TypeVar("SettingsT", bound=RecipeSettings)
 
@@ -29,11 +32,29 @@ class Classifier(ABC, Generic[SettingsT]):
 
     settings_type: ClassVar[type[RecipeSettings]]
     quick: ClassVar[bool] = False  # whether even the longest text takes only a millisecond or so
+    trains_in_a_moment: ClassVar[bool] = False  # so that folds are not worth a process each
 
     def __init__(self, task: Task, settings: SettingsT, seed: int) -> None:
         self.task = task
         self.settings = settings
         self.seed = seed
+        self.reader = WordReader(settings.cleaning)
+
+    @property
+    def uses_validation(self) -> bool:
+        return False
+
+    def training_needs(self) -> tuple[str, ...]:
+        """The modules of the `train` extra that `fit` imports."""
+        return ()
+
+    def check_size(self, rows: int) -> None:
+        """Refuse, before any work, a training set that the recipe could not finish."""
+
+    def words_of(self, texts: Sequence[str]) -> list[list[str]]:
+        """For training, which reads them more than once."""
+        self.reader.remember(texts)
+        return list(self.reader(texts))
 
     @abstractmethod
     def fit(self, train: Examples, validation: Examples, progress: Progress) -> None:
@@ -50,3 +71,8 @@ class Classifier(ABC, Generic[SettingsT]):
     @abstractmethod
     def load(self, folder: Path) -> None:
         """Read what `save` wrote."""
+
+
+def softmax(logits: NDArray[np.floating]) -> Probabilities:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=-1, keepdims=True), dtype=np.float32)

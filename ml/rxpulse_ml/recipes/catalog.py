@@ -6,8 +6,9 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
+from rxpulse_ml.cleaning import PAPER_1_CLEANING, PAPER_2_CLEANING
 from rxpulse_ml.errors import InvalidInputError, MissingExtraError
 from rxpulse_ml.labels import Task
 
@@ -20,11 +21,69 @@ class Recipe:
     summary: str
     classifier: str  # "module:Class" within this package
     defaults: Mapping[str, Any] = field(default_factory=dict)
-    training_needs: tuple[str, ...] = ()  # modules of the `train` extra
 
 
+_FOREST, _SVM, _HYPERPLANES = (
+    "forest:ForestClassifier",
+    "svm:SvmClassifier",
+    "hyperplanes:HyperplaneClassifier",
+)
+_PAPER_1 = {"cleaning": PAPER_1_CLEANING}
+_FEATURES = {
+    "counts": {"cleaning": PAPER_2_CLEANING, "features": "counts", "ngrams": 2, "min_texts": 4},
+    "tfidf": {"cleaning": PAPER_2_CLEANING, "features": "tfidf", "ngrams": 2, "max_features": 12_000},
+}
+_LEARNERS: dict[str, tuple[str, dict[str, Any]]] = {
+    "random-forest": (_FOREST, {"criterion": "entropy"}),
+    "svm": (_SVM, {}),
+    **{
+        name: (_HYPERPLANES, {"learner": name})
+        for name in ("passive-aggressive", "logistic-regression", "sgd")
+    },
+}
+_RECURRENT = {
+    "cleaning": PAPER_2_CLEANING,
+    "training_words": 100,
+    "batch_size": 128,
+    "learning_rate": 1e-2,
+    "epochs": 100,
+    "monitor": "accuracy",
+}
+_EMBEDDINGS: dict[str, dict[str, Any]] = {
+    "": {"vectors": "learned", "dimensions": 200},
+    "-pretrained": {"vectors": "corpus", "dimensions": 300},
+}
+
+PAPER_1_RECIPES = {
+    "naive-bayes": Recipe(
+        "Multinomial Naive Bayes on word counts", "naive_bayes:NaiveBayesClassifier", _PAPER_1
+    ),
+    "svm": Recipe(
+        "RBF SVM on mean word2vec", _SVM, {**_PAPER_1, "features": "mean-vectors", "c": 10, "gamma": 0.01}
+    ),
+    "random-forest": Recipe("Random forest on word counts", _FOREST, _PAPER_1),
+    "cnn": Recipe("Convolutional network on word2vec", "cnn:CnnClassifier", _PAPER_1),
+}
+PAPER_2_RECIPES = {
+    f"{learner}-{kind}": Recipe(f"{learner} on {kind} of 1–2 grams", classifier, {**features, **settings})
+    for kind, features in _FEATURES.items()
+    for learner, (classifier, settings) in _LEARNERS.items()
+} | {
+    f"{prefix}{cell}{suffix}": Recipe(
+        f"{'Two' if prefix else 'One'}-way {cell.upper()} on {'pretrained' if suffix else 'learned'} vectors",
+        "recurrent:RecurrentClassifier",
+        {**_RECURRENT, **embedding, "cell": cell, "bidirectional": bool(prefix)},
+    )
+    for suffix, embedding in _EMBEDDINGS.items()
+    for cell in ("lstm", "gru")
+    for prefix in ("", "bi")
+}
 RECIPES = {
-    "linear": Recipe("Logistic regression on TF-IDF of word 1–2 grams", "linear:LinearClassifier"),
+    "linear": Recipe("Logistic regression on TF-IDF of 1–2 grams, uncleaned", "linear:LinearClassifier"),
+    **PAPER_1_RECIPES,
+    **PAPER_2_RECIPES,
+    # Only paper 2 has these three, so their plain names are free.
+    **{name: PAPER_2_RECIPES[f"{name}-counts"] for name in _LEARNERS if name not in PAPER_1_RECIPES},
 }
 
 
@@ -48,6 +107,34 @@ def build(
         known = ", ".join(classifier.settings_type.model_fields)
         raise InvalidInputError(f"Bad settings for {name} ({faults}). Its settings are: {known}.") from None
     return classifier(task, chosen, seed)
+
+
+class RecipeDescription(BaseModel):
+    name: str
+    summary: str
+    settings: dict[str, Any]
+    needs_train_extra: bool
+
+
+def describe_recipes() -> list[RecipeDescription]:
+    return [
+        RecipeDescription(
+            name=name,
+            summary=recipe.summary,
+            settings=(empty := build(name, Task())).settings.model_dump(mode="json"),
+            needs_train_extra=bool(empty.training_needs()),
+        )
+        for name, recipe in RECIPES.items()
+    ]
+
+
+def build_to_train(
+    name: str, task: Task, settings: Mapping[str, Any] | None = None, seed: int = 0
+) -> "Classifier[Any]":
+    """Like `build`, for an install that must also have the recipe's training libraries."""
+    classifier = build(name, task, settings, seed)
+    require_extra(f"Training the {name} recipe", *classifier.training_needs())
+    return classifier
 
 
 def require_extra(purpose: str, *modules: str) -> None:

@@ -1,0 +1,1 @@
+"""Measuring a recipe: the splits, the scores, the error analysis and the report."""
