@@ -44,7 +44,8 @@ class AccessControl:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and not _is_open(scope["path"]):
-            keys = self._keys.get() if self._keys.fresh else await run_in_threadpool(self._keys.get)
+            if (keys := self._keys.peek()) is None:
+                keys = await run_in_threadpool(self._keys.get)
             if refusal := self._check(scope, keys):
                 return await refusal(scope, receive, send)
         return await self._app(scope, receive, send)

@@ -10,6 +10,7 @@ _LIMITS = {
     "/v1/batch-score": 64 * 2**20,
     "/v1/batch-score/files": MAX_FILE_BYTES,
     "/v1/imports": MAX_FILE_BYTES,
+    "/v1/models": MAX_FILE_BYTES,
 }
 _USUAL_LIMIT = 2**20
 

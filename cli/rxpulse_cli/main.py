@@ -5,7 +5,19 @@ import sys
 
 import typer
 
-from rxpulse_cli.commands import classify, drugs, files, jobs, keys, models, serve, tracking
+from rxpulse_cli.commands import (
+    classify,
+    collections,
+    drugs,
+    files,
+    jobs,
+    keys,
+    models,
+    reproduce,
+    serve,
+    tracking,
+    training,
+)
 from rxpulse_cli.output import report_error
 
 app = typer.Typer(
@@ -14,7 +26,19 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for feature in (serve, classify, drugs, files, tracking, models, jobs, keys):
+for feature in (
+    serve,
+    classify,
+    drugs,
+    files,
+    tracking,
+    collections,
+    training,
+    models,
+    reproduce,
+    jobs,
+    keys,
+):
     app.add_typer(feature.app)
 
 

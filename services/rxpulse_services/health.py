@@ -6,7 +6,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from rxpulse_ml.errors import RxPulseError
 from rxpulse_services.db.tables import corpus
 from rxpulse_services.jobs.broker import broker_answers
-from rxpulse_services.models.classify import LoadedModels
+from rxpulse_services.models.loading import LoadedModels
 from rxpulse_services.store import Store
 
 

@@ -20,15 +20,14 @@ class Recent(Generic[T]):
         self._value = read()
         self._expires = 0.0
 
-    @property
-    def fresh(self) -> bool:
-        """Whether `get` would answer without touching the database."""
-        return time.monotonic() < self._expires
+    def peek(self) -> T | None:
+        """The value if it is fresh. This never waits, so an event loop may call it."""
+        return self._value if time.monotonic() < self._expires else None
 
     def get(self) -> T:
-        if not self.fresh:
+        if self.peek() is None:
             with self._lock:
-                if not self.fresh:
+                if self.peek() is None:
                     self._refresh()
         return self._value
 

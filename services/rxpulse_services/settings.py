@@ -7,6 +7,7 @@ from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from rxpulse_ml.errors import InvalidInputError
+from rxpulse_services.schedules import next_run
 
 
 class Settings(BaseSettings):
@@ -21,12 +22,21 @@ class Settings(BaseSettings):
     webmd_base_url: str | None = Field(None, pattern=r"^https?://[^/@]+/?$")
     scrape_delay_seconds: float = Field(1, ge=0)
     scrape_schedule: str = "0 3 * * *"
+    retrain_schedule: str | None = None
+    retrain_recipe: str | None = None
     first_key_hash: str | None = Field(None, pattern=r"^[0-9a-f]{64}$")
 
     @field_validator("data_dir")
     @classmethod
     def _absolute(cls, path: Path) -> Path:
         return path.expanduser().resolve()
+
+    @field_validator("scrape_schedule", "retrain_schedule")
+    @classmethod
+    def _cron(cls, schedule: str | None) -> str | None:
+        if schedule:
+            next_run(schedule)
+        return schedule
 
     @property
     def embedded(self) -> bool:

@@ -2,11 +2,9 @@
 
 from datetime import datetime
 
-from cronsim import CronSim, CronSimError
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
-from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.db.bulk import upsert
 from rxpulse_services.db.tables import now, tracked_drugs
@@ -14,6 +12,7 @@ from rxpulse_services.drugs.names import name_key
 from rxpulse_services.errors import NotFoundError
 from rxpulse_services.jobs.queue import add_job
 from rxpulse_services.logs import describe
+from rxpulse_services.schedules import next_run
 from rxpulse_services.store import Store
 from rxpulse_services.webmd.addresses import review_url
 from rxpulse_services.webmd.scraping import ScrapeSummary, scrape
@@ -37,7 +36,7 @@ def scrape_target(store: Store, drug: str) -> str:
 def track(store: Store, drug: str, schedule: str | None = None) -> TrackedDrug:
     """Scrape a new drug at once and then on the schedule. For a tracked one, only the schedule changes."""
     schedule = schedule or store.settings.scrape_schedule
-    change = {"schedule": schedule, "next_run_at": _next_run(schedule)}
+    change = {"schedule": schedule, "next_run_at": next_run(schedule)}
     new = {
         "drug": scrape_target(store, drug),
         "schedule": schedule,
@@ -71,7 +70,7 @@ def queue_due_scrapes(store: Store) -> None:
     for entry in list_tracked(store):
         if entry.next_run_at <= now():
             slot = tracked_drugs.c.id == entry.id, tracked_drugs.c.next_run_at == entry.next_run_at
-            moved = tracked_drugs.update().where(*slot).values(next_run_at=_next_run(entry.schedule))
+            moved = tracked_drugs.update().where(*slot).values(next_run_at=next_run(entry.schedule))
             with store.write() as connection:
                 if connection.execute(moved).rowcount:
                     add_job(connection, "scrape", {"drug": entry.drug}, singleton=f"scrape:{entry.drug}")
@@ -92,12 +91,3 @@ def scrape_and_record(store: Store, drug: str, progress: Progress = silent) -> S
 def _record(store: Store, target: str, **outcome: object) -> None:
     with store.write() as connection:
         connection.execute(tracked_drugs.update().where(tracked_drugs.c.drug == target).values(outcome))
-
-
-def _next_run(schedule: str) -> datetime:
-    try:
-        return next(CronSim(schedule, now()))
-    except (CronSimError, StopIteration, ValueError):
-        raise InvalidInputError(
-            f'{schedule!r} is not a cron schedule. Daily at 03:00 is "0 3 * * *".'
-        ) from None

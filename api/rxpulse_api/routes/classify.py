@@ -12,6 +12,7 @@ from rxpulse_api.context import Strict
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.text import MAX_TEXT_LENGTH
 from rxpulse_services.models import classify as service
+from rxpulse_services.models.loading import LoadedModels
 from rxpulse_services.reviews.filters import Name
 
 MAX_ITEMS = 1000
@@ -64,7 +65,7 @@ async def classify(body: ClassifyRequest, request: Request) -> Response:
     """The sentiment of one review, for each aspect that the model knows."""
     if body.explain:
         raise InvalidInputError("No model gives explanations. Leave `explain` out.")
-    models: service.LoadedModels = request.app.state.models
+    models: LoadedModels = request.app.state.models
     model = models.at_hand(body.model)
     # Handing a text to a thread takes longer than a quick model needs for it.
     if model and model.classifier.quick:

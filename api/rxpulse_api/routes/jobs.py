@@ -3,10 +3,11 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 
 from rxpulse_api.context import AppStore, CallerKey, Paging, PathName
-from rxpulse_services.errors import ConflictError, NotFoundError
+from rxpulse_ml.evaluation.results import Evaluation
+from rxpulse_services.errors import NotFoundError
 from rxpulse_services.jobs import queue
 from rxpulse_services.jobs.files import result_file
 from rxpulse_services.paging import Page
@@ -25,7 +26,7 @@ def accepted(job: queue.Job, response: Response) -> queue.Job:
 
 
 @router.get("")
-def list_jobs(store: AppStore, key: CallerKey, query: Annotated[JobQuery, Query()]) -> Page[queue.Job]:
+def list_jobs(store: AppStore, key: CallerKey, query: Annotated[JobQuery, Query()]) -> Page[queue.ListedJob]:
     return queue.list_jobs(store, query.state, query.limit, query.cursor, key)
 
 
@@ -37,14 +38,24 @@ def get_job(store: AppStore, key: CallerKey, job_id: PathName) -> queue.Job:
 @router.get("/{job_id}/result", responses={200: {"content": {"text/csv": {}}}})
 def job_result(store: AppStore, key: CallerKey, job_id: PathName) -> Response:
     """The scored CSV for a file-scoring job; a JSON summary for any other."""
-    job = queue.get_job(store, job_id, key)
-    if job.state != "succeeded":
-        raise ConflictError(f"The job has no result: its state is {job.state}. {job.error or ''}".strip())
+    job = queue.succeeded_job(store, job_id, key)
     if job.kind != "score-file":
         return JSONResponse(job.result)
     if not result_file(store, job.id).exists():
         raise NotFoundError("The result has expired. Send the file again.")
     return FileResponse(result_file(store, job.id), media_type="text/csv", filename="scored.csv")
+
+
+@router.get("/{job_id}/report", response_class=HTMLResponse)
+def job_report(store: AppStore, key: CallerKey, job_id: PathName) -> Response:
+    """An evaluation's result as one self-contained page with plots."""
+    from rxpulse_ml.evaluation.report import CONTENT_POLICY, render_report  # loads matplotlib
+
+    job = queue.succeeded_job(store, job_id, key)
+    if job.kind != "evaluate":
+        raise NotFoundError("Only an evaluation has a report.")
+    page = render_report(Evaluation.model_validate(job.result))
+    return HTMLResponse(page, headers={"Content-Security-Policy": CONTENT_POLICY})
 
 
 @router.post("/{job_id}/cancel")

@@ -23,8 +23,9 @@ def classify(
 ) -> None:
     """The sentiment of one review."""
     from rxpulse_services.models import classify as service
+    from rxpulse_services.models.loading import LoadedModels
 
-    loaded = service.LoadedModels(open_store()).get(model)
+    loaded = LoadedModels(open_store()).get(model)
     result = service.classify(loaded, sys.stdin.read() if text == "-" else text)
     if as_json:
         return print_json(result)

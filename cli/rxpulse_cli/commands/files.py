@@ -65,7 +65,7 @@ def score(
     """Add sentiment columns to a copy of a file. Nothing is stored."""
     from rxpulse_services.files.columns import chosen_columns
     from rxpulse_services.files.scoring import score_file
-    from rxpulse_services.models.classify import LoadedModels
+    from rxpulse_services.models.loading import LoadedModels
 
     loaded = LoadedModels(open_store()).get(model)
     with progress_bar() as progress:

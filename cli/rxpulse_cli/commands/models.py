@@ -1,56 +1,19 @@
-"""Training, and the model registry."""
+"""The model registry."""
 
-import json
-from typing import TYPE_CHECKING, Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rxpulse_cli.output import Json, answer, percent, print_json, print_table, progress_bar, say
+from rxpulse_cli.output import Json, answer, percent, print_json, print_table
 from rxpulse_cli.stores import open_store, score_waiting_reviews
 
 if TYPE_CHECKING:
     from rxpulse_services.models.registry import ModelVersion
 
 app = typer.Typer()
-models = typer.Typer(help="List model versions and move aliases.")
+models = typer.Typer(help="List, promote, compare, export, import and delete model versions.")
 app.add_typer(models, name="models")
-
-Classes = Annotated[int, typer.Option(min=2, max=3, help="2 leaves neutral reviews out.")]
-Overrides = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A recipe setting.")]
-
-
-def read_settings(pairs: list[str] | None) -> dict[str, Any]:
-    """Values are JSON where they can be, and text otherwise."""
-    settings = {}
-    for pair in pairs or []:
-        name, _, value = pair.partition("=")
-        try:
-            settings[name] = json.loads(value)
-        except ValueError:
-            settings[name] = value
-    return settings
-
-
-@app.command()
-def train(
-    recipe: Annotated[str, typer.Option()] = "linear",
-    aspect: Annotated[list[str] | None, typer.Option(help="By default, all that have ratings.")] = None,
-    classes: Classes = 3,
-    overrides: Overrides = None,
-    seed: int = 0,
-    as_json: Json = False,
-) -> None:
-    """Train on the stored reviews, measure on held-out texts and register the version."""
-    from rxpulse_services.models import training
-
-    given = {"recipe": recipe, "aspects": aspect or None, "classes": classes, "seed": seed}
-    request = training.TrainingRequest.model_validate({**given, "settings": read_settings(overrides)})
-    with progress_bar() as progress:
-        model = training.train(open_store(), request, progress)
-    if as_json:
-        return print_json(model)
-    _print_models([model])
-    return say(f"To serve it by default: rxpulse models promote {model.version}")
 
 
 @models.callback(invoke_without_command=True)
@@ -68,7 +31,7 @@ def list_models(as_json: Json = False) -> None:
     if as_json:
         print_json({"items": found})
     else:
-        _print_models(found)
+        print_models(found)
 
 
 @models.command()
@@ -82,7 +45,81 @@ def promote(version: str, alias: str = "production", as_json: Json = False) -> N
     score_waiting_reviews(store)
 
 
-def _print_models(found: "list[ModelVersion]") -> None:
+@models.command()
+def unalias(alias: str, as_json: Json = False) -> None:
+    """Remove an alias of your own."""
+    from rxpulse_services.models.registry import remove_alias
+
+    remove_alias(open_store(), alias)
+    answer({"removed": alias}, f"Removed the alias {alias}.", as_json)
+
+
+@models.command()
+def compare(
+    first: str,
+    second: Annotated[str, typer.Argument()] = "production",
+    on: Annotated[str | None, typer.Option(help="A collection, data set or drug.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Measure two versions on the stored reviews that neither was trained on."""
+    from rxpulse_services.models.evaluation import compare_versions
+
+    found = compare_versions(open_store(), first, second, on)
+    if as_json:
+        return print_json(found)
+    rows = []
+    for aspect, result in found.aspects.items():
+        scores = list(result.metrics.values())
+        figures = *(score["accuracy"] for score in scores), scores[0]["majority_accuracy"]
+        rows.append(
+            (
+                aspect,
+                f"{result.n:,}",
+                *map(percent, figures),
+                f"{result.p_value:.2g}",
+                result.winner or "neither",
+            )
+        )
+    return print_table(
+        (f"Accuracy, {found.classes} classes", "n", *found.versions, "Majority", "p", "Better"), rows
+    )
+
+
+@models.command()
+def export(
+    version: str,
+    output: Annotated[Path, typer.Option("--output", "-o", help="A zip file.")],
+    as_json: Json = False,
+) -> None:
+    """Write a version to one file."""
+    from rxpulse_services.files.output import replacing
+    from rxpulse_services.models.archives import export_model
+
+    with replacing(output) as draft, draft.open("wb") as file:
+        written = export_model(open_store(), version, file)
+    answer({"version": written, "file": output}, f"Wrote {written} to {output}.", as_json)
+
+
+@models.command("import")
+def import_archive(file: Path, as_json: Json = False) -> None:
+    """Register an exported version. Import only models from people you trust."""
+    from rxpulse_services.models.archives import import_model
+
+    with file.open("rb") as archive:
+        model = import_model(open_store(), archive)
+    answer(model, f"Registered {model.version}.", as_json)
+
+
+@models.command()
+def delete(version: str, as_json: Json = False) -> None:
+    """Remove a version that no alias points at."""
+    from rxpulse_services.models.registry import delete_model
+
+    delete_model(open_store(), version)
+    answer({"deleted": version}, f"Deleted {version}.", as_json)
+
+
+def print_models(found: "list[ModelVersion]") -> None:
     rows = []
     for model in found:
         lead = model.version, " ".join(model.aliases), f"{model.manifest.data.train:,}"

@@ -11,7 +11,7 @@ from rxpulse_ml.errors import InvalidInputError, RxPulseError
 
 app = typer.Typer()
 
-Port = Annotated[int, typer.Option(min=0, max=65535)]
+Port = Annotated[int, typer.Option(min=0, max=65535, envvar="RXPULSE_HTTP_PORT")]
 
 
 @app.command()

@@ -9,21 +9,25 @@ from rxpulse_cli.output import Json, print_json, print_table, say
 from rxpulse_cli.stores import open_store, score_waiting_reviews
 
 if TYPE_CHECKING:
+    from rxpulse_services.store import Store
     from rxpulse_services.webmd.scraping import ScrapeSummary
 
 app = typer.Typer()
 
+Drugs = Annotated[list[str] | None, typer.Argument(metavar="[NAME_OR_URL]...")]
+Collections = Annotated[list[str] | None, typer.Option(help="Every drug of this collection.")]
+
 
 @app.command()
-def scrape(
-    drugs: Annotated[list[str], typer.Argument(metavar="NAME_OR_URL...")], as_json: Json = False
-) -> None:
+def scrape(drugs: Drugs = None, collection: Collections = None, as_json: Json = False) -> None:
     """Collect new reviews from WebMD now. You need whatever permission its terms ask for."""
     from rxpulse_services.tracking import scrape_and_record
 
+    if not drugs and not collection:
+        raise typer.BadParameter("Give a drug's name, a URL or --collection.")
     store = open_store()
     succeeded = for_each(
-        drugs,
+        _targets(store, drugs, collection),
         lambda drug, progress: scrape_and_record(store, drug, progress),
         _describe,
         totals=("pages", "added", "already_known"),
@@ -35,7 +39,8 @@ def scrape(
 
 @app.command()
 def track(
-    drugs: Annotated[list[str] | None, typer.Argument(metavar="[NAME_OR_URL]...")] = None,
+    drugs: Drugs = None,
+    collection: Collections = None,
     schedule: Annotated[str | None, typer.Option(help="Cron, in UTC; daily by default.")] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Stop tracking them.")] = False,
     as_json: Json = False,
@@ -44,7 +49,7 @@ def track(
     from rxpulse_services import tracking
 
     store = open_store()
-    for drug in drugs or []:
+    for drug in _targets(store, drugs, collection):
         if remove:
             tracking.untrack(store, drug)
         else:
@@ -68,6 +73,13 @@ def track(
                 for t in tracked
             ],
         )
+
+
+def _targets(store: "Store", drugs: list[str] | None, collections: list[str] | None) -> list[str]:
+    from rxpulse_services.drugs.collections import get_collection
+
+    members = [drug for name in collections or [] for drug in get_collection(store, name).drugs]
+    return list(dict.fromkeys([*(drugs or []), *members]))
 
 
 def _describe(done: "ScrapeSummary") -> str:

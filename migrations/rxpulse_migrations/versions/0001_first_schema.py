@@ -28,6 +28,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name="pk_brands"),
     )
     op.create_table(
+        "collections",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("drugs", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_collections"),
+    )
+    op.create_table(
         "jobs",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -100,6 +106,13 @@ def upgrade() -> None:
         unique=True,
         sqlite_where=sa.text("site_id IS NOT NULL"),
         postgresql_where=sa.text("site_id IS NOT NULL"),
+    )
+    op.create_table(
+        "retraining",
+        sa.Column("schedule", sa.Text(), nullable=False),
+        sa.Column("next_run_at", sa.DateTime(), nullable=False),
+        sa.Column("last_review_id", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("schedule", name="pk_retraining"),
     )
     op.create_table(
         "tracked_drugs",

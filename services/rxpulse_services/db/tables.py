@@ -120,6 +120,13 @@ brands = Table(
     Column("drug", Text, nullable=False),
 )
 
+collections = Table(
+    "collections",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("drugs", JSON, nullable=False),
+)
+
 models = Table(
     "models",
     metadata,
@@ -179,6 +186,14 @@ tracked_drugs = Table(
     Column("last_success_at", UtcDateTime),
     Column("last_error", Text),
     Column("last_warnings", JSON, nullable=False),
+)
+
+retraining = Table(
+    "retraining",
+    metadata,
+    Column("schedule", Text, primary_key=True),
+    Column("next_run_at", UtcDateTime, nullable=False),
+    Column("last_review_id", BigInteger, nullable=False),  # the newest review at the last run
 )
 
 # How far each review page has been collected.

@@ -59,7 +59,7 @@ def review_text(cell: str) -> str:
 class ReviewFile:
     """Reads the file through once when made, so a fault of the whole is known before any row is used."""
 
-    def __init__(self, path: Path, options: ReadOptions) -> None:
+    def __init__(self, path: Path, options: ReadOptions, *, dates: bool = True) -> None:
         self.table = Table(path, options.columns)
         header = self.table.header
         places = {field: locate(header, options.columns, field) for field in get_args(ColumnField)}
@@ -70,6 +70,8 @@ class ReviewFile:
         self.source = (options.source or source).strip().lower()
         if (overall := self.places.pop("rating", None)) is not None:
             self.places.setdefault("satisfaction", overall)
+        if not dates:
+            self.places.pop("date", None)
         if options.source:
             self.places.pop("source", None)
         rated = [self.places[field] for field in _RATINGS if field in self.places]

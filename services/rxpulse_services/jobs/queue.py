@@ -14,7 +14,7 @@ from rxpulse_services.keys import ApiKey
 from rxpulse_services.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
 from rxpulse_services.store import Store
 
-Kind = Literal["scrape", "import", "train", "score-reviews", "score-file"]
+Kind = Literal["scrape", "import", "train", "evaluate", "compare", "score-reviews", "score-file"]
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
 UNFINISHED = jobs.c.state.in_(("queued", "running"))
@@ -25,7 +25,7 @@ _Position = tuple[
 ]
 
 
-class Job(BaseModel):
+class ListedJob(BaseModel):
     id: str
     kind: Kind
     params: dict[str, Any]
@@ -34,10 +34,13 @@ class Job(BaseModel):
     step: str | None
     attempt: int
     error: str | None
-    result: dict[str, Any] | None
     created_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
+
+
+class Job(ListedJob):
+    result: dict[str, Any] | None
 
 
 def new_job_id() -> str:
@@ -93,21 +96,29 @@ def get_job(store: Store, job_id: str, viewer: ApiKey | None = None) -> Job:
     return Job(**row)
 
 
+def succeeded_job(store: Store, job_id: str, viewer: ApiKey | None = None) -> Job:
+    job = get_job(store, job_id, viewer)
+    if job.state != "succeeded":
+        raise ConflictError(f"The job has no result: its state is {job.state}. {job.error or ''}".strip())
+    return job
+
+
 def list_jobs(
     store: Store,
     state: State | None = None,
     limit: int = DEFAULT_LIMIT,
     cursor: str | None = None,
     viewer: ApiKey | None = None,
-) -> Page[Job]:
+) -> Page[ListedJob]:
     """Newest first."""
-    query = select(jobs).where(_visible_to(viewer)).order_by(jobs.c.created_at.desc(), jobs.c.id.desc())
+    columns = (jobs.c[name] for name in ListedJob.model_fields)
+    query = select(*columns).where(_visible_to(viewer)).order_by(jobs.c.created_at.desc(), jobs.c.id.desc())
     if state:
         query = query.where(jobs.c.state == state)
     if cursor:
         query = query.where(tuple_(jobs.c.created_at, jobs.c.id) < tuple(read_cursor(cursor, _Position)))
     with store.read() as connection:
-        items = [Job(**row) for row in connection.execute(query.limit(limit + 1)).mappings()]
+        items = [ListedJob(**row) for row in connection.execute(query.limit(limit + 1)).mappings()]
     return page_of(items, limit, lambda job: (job.created_at, job.id))
 
 

@@ -12,7 +12,8 @@ from rxpulse_services.jobs.files import save_upload
 from rxpulse_services.jobs.queue import Job, Kind, add_job, new_job_id
 from rxpulse_services.keys import ApiKey
 from rxpulse_services.models.registry import PRODUCTION, model_names, version_of
-from rxpulse_services.models.training import TrainingRequest
+from rxpulse_services.models.requests import EvaluationRequest, TrainingRequest
+from rxpulse_services.reviews.sets import listings_of_set
 from rxpulse_services.store import Store
 from rxpulse_services.tracking import scrape_target
 
@@ -26,7 +27,22 @@ def submit_scrape(store: Store, drug: str) -> Job:
 
 def submit_training(store: Store, request: TrainingRequest) -> Job:
     request.check()
+    _check_sets(store, request.on)
     return _submit(store, "train", request.model_dump(mode="json"))
+
+
+def submit_evaluation(store: Store, request: EvaluationRequest) -> Job:
+    request.check()
+    _check_sets(store, request.on, *request.test_on)
+    return _submit(store, "evaluate", request.model_dump(mode="json"))
+
+
+def submit_comparison(store: Store, first: str, second: str, on: str | None) -> Job:
+    names = model_names(store)
+    _check_sets(store, on)
+    return _submit(
+        store, "compare", {"first": version_of(first, names), "second": version_of(second, names), "on": on}
+    )
 
 
 def submit_import(store: Store, upload: BinaryIO, options: ImportOptions) -> Job:
@@ -38,6 +54,11 @@ def submit_file_scoring(
 ) -> Job:
     params = {"model": version_of(model or PRODUCTION, model_names(store)), "text_column": text_column}
     return _submit(store, "score-file", params, upload, private_to=sender.id if sender else "keyless")
+
+
+def _check_sets(store: Store, *names: str | None) -> None:
+    for name in filter(None, names):
+        listings_of_set(store, name)
 
 
 def _submit(

@@ -8,6 +8,7 @@ from rxpulse_services.db.tables import jobs, now
 from rxpulse_services.jobs.files import expire_files
 from rxpulse_services.jobs.leases import recover_expired
 from rxpulse_services.jobs.queue import UNFINISHED, add_job
+from rxpulse_services.models.retraining import queue_due_retraining
 from rxpulse_services.models.scoring import scoring_is_due
 from rxpulse_services.store import Store
 from rxpulse_services.tracking import queue_due_scrapes
@@ -19,6 +20,7 @@ def tick(store: Store) -> None:
     recover_expired(store)
     queue_due_scrapes(store)
     queue_scoring(store)
+    queue_due_retraining(store)
     expire_files(store)
 
 

@@ -21,16 +21,26 @@ def perform(store: Store, job: Job, progress: Progress) -> dict[str, Any]:
             options = ImportOptions(**job.params)
             return import_file(store, input_file(store, job.id), options, progress).model_dump(mode="json")
         case "train":
-            from rxpulse_services.models.training import TrainingRequest, train
+            from rxpulse_services.models.requests import TrainingRequest
+            from rxpulse_services.models.training import train
 
             return train(store, TrainingRequest(**job.params), progress).model_dump(mode="json")
+        case "evaluate":
+            from rxpulse_services.models.evaluation import evaluate_stored
+            from rxpulse_services.models.requests import EvaluationRequest
+
+            return evaluate_stored(store, EvaluationRequest(**job.params), progress).model_dump(mode="json")
+        case "compare":
+            from rxpulse_services.models.evaluation import compare_versions
+
+            return compare_versions(store, **job.params).model_dump(mode="json")
         case "score-reviews":
             from rxpulse_services.models.scoring import score_reviews
 
             return score_reviews(store, progress)
         case "score-file":
             from rxpulse_services.files.scoring import score_file
-            from rxpulse_services.models.classify import load_version
+            from rxpulse_services.models.loading import load_version
 
             model = load_version(store, job.params["model"])
             paths = input_file(store, job.id), result_file(store, job.id)

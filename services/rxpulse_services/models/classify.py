@@ -2,21 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from threading import Lock
 from typing import NotRequired
 
 import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import TypedDict
 
-from rxpulse_ml.errors import DamagedModelError, InvalidInputError
+from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.labels import LABELS, Aspect, Label
-from rxpulse_ml.model import Model, load_model
+from rxpulse_ml.model import Model
 from rxpulse_ml.text import MAX_TEXT_LENGTH, clean_text, has_words
-from rxpulse_services.models.registry import PRODUCTION, model_names, version_of
-from rxpulse_services.recent import Recent
-from rxpulse_services.store import Store
 
 _NO_WORDS = "The text holds no English words. Send the review's text."
 _TOO_LONG = f"The text is longer than {MAX_TEXT_LENGTH:,} characters. Shorten or split it."
@@ -95,33 +90,3 @@ def classify(model: Model, text: str) -> Answer:
     if "error" in result:
         raise InvalidInputError(result["error"])  # type: ignore[typeddict-item]
     return result
-
-
-def load_version(store: Store, version: str) -> Model:
-    model = load_model(store.model_folder(version))
-    if model.version != version:
-        raise DamagedModelError(f"Model {version} is damaged: its manifest was changed. Restore its folder.")
-    return model
-
-
-class LoadedModels:
-    """Keeps the models in use in memory, and follows aliases as they move."""
-
-    def __init__(self, store: Store) -> None:
-        self._names = Recent(partial(model_names, store))
-        self._load = lru_cache(maxsize=4)(partial(load_version, store))
-        self._loading = Lock()
-        self._latest: Model | None = None
-
-    def get(self, name: str | None = None) -> Model:
-        version = version_of(name or PRODUCTION, self._names.get())
-        with self._loading:
-            self._latest = self._load(version)
-            return self._latest
-
-    def at_hand(self, name: str | None = None) -> Model | None:
-        """What `get` would return, if that is known without waiting for the database or the disk."""
-        latest = self._latest
-        if latest and self._names.fresh and self._names.get().get(name or PRODUCTION) == latest.version:
-            return latest
-        return None

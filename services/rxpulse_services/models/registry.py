@@ -15,6 +15,7 @@ from rxpulse_ml.errors import DamagedModelError, InvalidInputError
 from rxpulse_ml.labels import Aspect
 from rxpulse_ml.manifest import SHIPPED_MODEL, Manifest, read_manifest
 from rxpulse_services.db.bulk import upsert
+from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.tables import aliases, corpus, models
 from rxpulse_services.errors import ConflictError, NotFoundError
 from rxpulse_services.recent import outlast_readers
@@ -54,7 +55,10 @@ def register(store: Store, staged: Path, *, shipped: bool = False) -> str:
         row = {"manifest": manifest.model_dump(mode="json"), "shipped": shipped, "scored_through": 0}
         connection.execute(upsert(connection, models).values(version=version, **row).on_conflict_do_nothing())
         # The files are whole before the row is committed, so no reader meets half a model.
-        if not store.model_folder(version).exists():
+        if store.model_folder(version).exists():
+            for file in staged.iterdir():  # the same bytes, unless the old ones were damaged
+                file.replace(store.model_folder(version) / file.name)
+        else:
             staged.rename(store.model_folder(version))
     return version
 
@@ -110,7 +114,7 @@ def get_model(store: Store, name: str) -> ModelVersion:
 
 def set_alias(store: Store, name: str, alias: str = PRODUCTION) -> ModelVersion:
     """Point an alias at a version. When this returns, every API process answers with it."""
-    from rxpulse_services.models.classify import load_version
+    from rxpulse_services.models.loading import load_version
 
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", alias):
         raise InvalidInputError("An alias is up to 40 lower-case letters, digits and underscores.")
@@ -128,6 +132,32 @@ def set_alias(store: Store, name: str, alias: str = PRODUCTION) -> ModelVersion:
         _point(connection, alias, _model_id(connection, version), follows_package=False)
     outlast_readers()
     return get_model(store, version)
+
+
+def remove_alias(store: Store, alias: str) -> None:
+    if alias in SHIPPED_ALIASES:
+        raise ConflictError(f"The alias {alias} must always exist. Point it at another version instead.")
+    with store.write() as connection:
+        if not connection.execute(aliases.delete().where(aliases.c.name == alias)).rowcount:
+            raise NotFoundError(f"There is no alias {alias!r}.")
+    outlast_readers()
+
+
+def delete_model(store: Store, name: str) -> None:
+    """Remove a version with its files and scores."""
+    version = version_of(name, model_names(store))
+    with store.write() as connection:
+        lock_corpus(connection)
+        model_id = _model_id(connection, version)
+        if pointers := connection.scalars(select(aliases.c.name).where(aliases.c.model_id == model_id)).all():
+            raise ConflictError(f"{version} is in use as {' and '.join(pointers)}. Move the alias first.")
+        if aggregate_model(connection).id == model_id:
+            raise ConflictError(f"Aggregates use {version} until rescoring ends. Delete it then.")
+        if version == read_manifest(SHIPPED_MODEL)[0]:
+            raise ConflictError(f"{version} is part of the package, and would come back at the next start.")
+        connection.execute(models.delete().where(models.c.id == model_id))
+    outlast_readers()
+    shutil.rmtree(store.model_folder(version), ignore_errors=True)
 
 
 def aggregate_model(connection: Connection) -> AggregateModel:

@@ -9,10 +9,11 @@ from rxpulse_ml.labels import LABELS
 from rxpulse_ml.model import Model
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.db.bulk import insert_rows, refresh_statistics
+from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.tables import aliases, corpus, models, reviews, scores
-from rxpulse_services.models.classify import load_version, score_texts
+from rxpulse_services.models.classify import score_texts
+from rxpulse_services.models.loading import load_version
 from rxpulse_services.models.registry import PRODUCTION
-from rxpulse_services.reviews.writer import lock_corpus
 from rxpulse_services.store import Store
 
 _BATCH = 4000

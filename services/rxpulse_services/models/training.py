@@ -1,47 +1,57 @@
 """Training on the stored reviews."""
 
-from typing import Annotated, Literal
+from pydantic import Field
 
-from pydantic import BaseModel, ConfigDict, Field
-
-from rxpulse_ml.examples import Examples
-from rxpulse_ml.labels import ASPECTS, Aspect, Task
+from rxpulse_ml.errors import InvalidInputError
+from rxpulse_ml.evaluation.comparison import Comparison, compare_models
 from rxpulse_ml.progress import Progress, part, silent
-from rxpulse_ml.recipes.catalog import build, find_recipe, require_extra
-from rxpulse_ml.training import rated_aspects, train_model
-from rxpulse_services.models.registry import ModelVersion, get_model, register, staging_folder
+from rxpulse_ml.training import train_model
+from rxpulse_services.models import registry
+from rxpulse_services.models.loading import load_version
+from rxpulse_services.models.requests import TrainingRequest
 from rxpulse_services.reviews.examples import stored_examples
-from rxpulse_services.reviews.filters import Name
 from rxpulse_services.store import Store
 
-_Scalar = bool | int | float | Name | None
-SettingValue = _Scalar | Annotated[list[_Scalar], Field(max_length=20)]
+
+class Trained(registry.ModelVersion):
+    verdict: str | None = Field(None, description="With promote_if_better: what was decided, and why.")
+    comparison: Comparison | None = None
 
 
-class TrainingRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-    recipe: Name = Field(examples=["linear"])
-    aspects: list[Aspect] | None = Field(None, min_length=1, description="By default, all that have ratings.")
-    classes: Literal[2, 3] = 3
-    settings: dict[Name, SettingValue] = Field({}, description="Overrides of the recipe's defaults.")
-    seed: int = Field(0, ge=0, lt=2**31)
-
-    def check(self) -> None:
-        """Refuse at once what the job would refuse."""
-        require_extra(f"The {self.recipe} recipe", *find_recipe(self.recipe).training_needs)
-        build(self.recipe, Task(), self.settings)
-
-
-def train(store: Store, request: TrainingRequest, progress: Progress = silent) -> ModelVersion:
-    """Register a new version. No alias moves."""
+def train(store: Store, request: TrainingRequest, progress: Progress = silent) -> Trained:
+    """Register a new version. No alias moves unless the request allows it."""
     request.check()
     progress(0, "reading reviews")
-    examples = Examples.collect(stored_examples(store))
-    chosen = request.aspects or rated_aspects(examples)
-    task = Task(tuple(aspect for aspect in ASPECTS if aspect in chosen), request.classes)
-    with staging_folder(store) as folder:
-        train_model(
-            examples, folder, request.recipe, task, request.settings, request.seed, part(progress, 0.05, 1)
-        )
-        return get_model(store, register(store, folder))
+    examples = stored_examples(store, request.on)
+    with registry.staging_folder(store) as folder:
+        train_model(examples, folder, request, part(progress, 0.05, 0.95))
+        version = registry.register(store, folder)
+    verdict, comparison = None, None
+    if request.promote_if_better:
+        progress(0.95, "comparing with production")
+        verdict, comparison = _challenge(store, version)
+    return Trained(**dict(registry.get_model(store, version)), verdict=verdict, comparison=comparison)
+
+
+def _challenge(store: Store, version: str) -> tuple[str, Comparison | None]:
+    """Promote only on a clear win, so that luck on one test set cannot keep swapping models."""
+    challenger = load_version(store, version)
+    holder = load_version(store, registry.model_names(store)[registry.PRODUCTION])
+    if challenger.manifest.classes != 3 or not set(holder.manifest.aspects) <= set(
+        challenger.manifest.aspects
+    ):
+        return f"Not promoted: it answers less than {holder.version} does.", None
+    try:
+        # On all stored reviews, since production serves them all, whatever this version was trained on.
+        comparison = compare_models(challenger, holder, stored_examples(store))
+    except InvalidInputError as error:
+        return f"Not promoted. {error}", None
+    winners = {aspect: result.winner for aspect, result in comparison.aspects.items()}
+    if winners.get("satisfaction") != version:
+        return f"Not promoted: it does not clearly beat {holder.version} on satisfaction.", comparison
+    if holder.version in winners.values():
+        return f"Not promoted: {holder.version} is clearly better on another aspect.", comparison
+    if registry.model_names(store)[registry.PRODUCTION] != holder.version:
+        return "Not promoted: production was moved meanwhile.", comparison
+    registry.set_alias(store, version)
+    return f"Promoted: it beats {holder.version} on reviews that neither was trained on.", comparison

@@ -1,24 +1,23 @@
-"""Stored reviews as labelled texts."""
+"""Reviews as labelled texts, from the store or from a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from sqlalchemy import func, select
 
-from rxpulse_ml.examples import Example
+from rxpulse_ml.errors import InvalidInputError
+from rxpulse_ml.examples import Example, Examples
 from rxpulse_ml.labels import ASPECTS, label_of
 from rxpulse_services.db.tables import listings, review_listings, reviews
+from rxpulse_services.drugs.names import drug_name
+from rxpulse_services.files.reader import ReadOptions, Rejected, ReviewFile
 from rxpulse_services.reviews.review import Review
+from rxpulse_services.reviews.sets import listings_of_set
 from rxpulse_services.store import Store
 
 
-def example_of(review: Review, group: str) -> Example:
-    stars = {aspect: getattr(review, aspect) for aspect in ASPECTS}
-    labels = {aspect: label_of(n, review.scale) for aspect, n in stars.items() if n and review.scale}
-    return Example(review.text, labels, group)
-
-
-def stored_examples(store: Store) -> Iterator[Example]:
-    """Every stored review with text, grouped by its drug or data set."""
+def stored_examples(store: Store, name: str | None = None) -> Examples:
+    """The reviews of a collection, data set or drug; by default all. They are grouped by drug."""
     group = (
         select(func.coalesce(func.min(listings.c.drug), func.min(listings.c.key)))
         .select_from(review_listings.join(listings))
@@ -26,7 +25,43 @@ def stored_examples(store: Store) -> Iterator[Example]:
         .scalar_subquery()
     )
     fields = ("source", "text", "scale", *ASPECTS)
-    query = select(group, *(reviews.c[name] for name in fields)).where(reviews.c.text != "")
+    query = select(group, *(reviews.c[field] for field in fields)).where(reviews.c.text != "")
+    if name:
+        listed = review_listings.c.listing_id.in_(listings_of_set(store, name))
+        query = query.where(reviews.c.id.in_(select(review_listings.c.review_id).where(listed)))
     with store.read() as connection:
-        for name, *values in connection.execute(query.order_by(reviews.c.id)).yield_per(10_000):
-            yield example_of(Review(**dict(zip(fields, values, strict=True))), name)
+        rows = connection.execute(query.order_by(reviews.c.id)).yield_per(10_000)
+        return _collect((drug, Review(**dict(zip(fields, values, strict=True)))) for drug, *values in rows)
+
+
+def file_examples(path: Path, options: ReadOptions | None = None) -> tuple[Examples, list[Rejected]]:
+    """A file's rated texts, and the rows that could not be read."""
+    rejected: list[Rejected] = []
+
+    def readable() -> Iterator[tuple[str, Review]]:
+        for row in ReviewFile(path, options or ReadOptions(), dates=False):
+            if isinstance(row, Rejected):
+                rejected.append(row)
+            else:
+                yield drug_name(row[1] or ""), row[2]
+
+    examples = _collect(readable())
+    if not len(examples):
+        cause = f" Line {rejected[0].line}: {rejected[0].reason}." if rejected else ""
+        raise InvalidInputError(f"The file has no row with both text and a rating.{cause}")
+    return examples, rejected
+
+
+def _collect(rows: Iterable[tuple[str, Review]]) -> Examples:
+    return Examples.collect(
+        Example(
+            review.text,
+            {
+                a: label_of(stars, review.scale)
+                for a in ASPECTS
+                if (stars := getattr(review, a)) and review.scale
+            },
+            group,
+        )
+        for group, review in rows
+    )

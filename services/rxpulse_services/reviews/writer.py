@@ -7,6 +7,7 @@ from operator import attrgetter
 from sqlalchemy import Connection, bindparam, select, union
 
 from rxpulse_services.db.bulk import insert_rows, is_one_of
+from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.tables import corpus, listings, models, review_listings, reviews, scores
 from rxpulse_services.drugs.listings import ensure_listings
 from rxpulse_services.reviews.identity import Claims, Matcher, Record
@@ -63,11 +64,6 @@ class ReviewWriter:
             connection.execute(corpus.update().values(last_review_id=last_id))
         self.tally.added += len(added)
         self.tally.already_known += len(batch) - len(added)
-
-
-def lock_corpus(connection: Connection) -> int:
-    """Wait for every other writer of reviews or scores. Returns the highest review id."""
-    return int(connection.execute(select(corpus.c.last_review_id).with_for_update()).scalar_one())
 
 
 def _candidates(connection: Connection, new: list[Record]) -> tuple[list[Record], set[tuple[int, int]]]:

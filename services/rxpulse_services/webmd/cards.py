@@ -66,6 +66,8 @@ def _read_card(card: LexborNode) -> Review:
 def _comment(card: LexborNode) -> str:
     # Long text is cut in two, often inside a word, around a "Read More" link.
     parts = card.css("span.showSec, span.hiddenSec") or card.css("p.description-text")
+    if not parts and (_text(card, "p") or _text(card, ".description")):
+        raise UnreadablePageError("a card's text is not where it used to be")
     for part in parts:
         for control in part.css(".ellipses, .readMore, .readLess"):
             control.decompose()

@@ -8,14 +8,15 @@ from math import ceil
 from pydantic import BaseModel
 from sqlalchemy import func, select
 
-from rxpulse_ml.progress import Progress, part, silent
+from rxpulse_ml.progress import Progress, silent, step
 from rxpulse_services.db.bulk import upsert
+from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.tables import review_listings, webmd_pages
 from rxpulse_services.drugs.listings import ensure_listings, learn_brands
 from rxpulse_services.drugs.lookup import canonical_name
 from rxpulse_services.errors import ScrapeError
 from rxpulse_services.reviews.review import Listing, Review
-from rxpulse_services.reviews.writer import ReviewWriter, lock_corpus
+from rxpulse_services.reviews.writer import ReviewWriter
 from rxpulse_services.store import Store
 from rxpulse_services.webmd.addresses import FirstPage, first_pages, page_url
 from rxpulse_services.webmd.client import WebMD
@@ -50,15 +51,15 @@ def scrape(store: Store, target: str, progress: Progress = silent) -> ScrapeSumm
     """Collect a drug by name or URL. What was stored before a failure stays, and the next run goes on."""
     position = 0.0, "finding the review page"
 
-    def report(done: float, step: str) -> None:
+    def report(done: float, doing: str) -> None:
         nonlocal position
-        position = done, step
-        progress(done, step)
+        position = done, doing
+        progress(done, doing)
 
     with closing(WebMD(store, on_wait=lambda: progress(*position))) as webmd:
         walks = [_Walk(store, webmd, first) for first in first_pages(store, webmd, target)]
         for index, walk in enumerate(walks):
-            walk.run(part(report, index / len(walks), (index + 1) / len(walks)))
+            walk.run(step(report, index, len(walks)))
     return ScrapeSummary(
         drug=walks[0].drug,
         products=[walk.listing.name for walk in walks],

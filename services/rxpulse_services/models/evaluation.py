@@ -1,0 +1,23 @@
+"""Evaluating a recipe, or comparing two versions, on the stored reviews."""
+
+from rxpulse_ml.evaluation.comparison import Comparison, compare_models
+from rxpulse_ml.evaluation.evaluate import evaluate
+from rxpulse_ml.evaluation.results import Evaluation
+from rxpulse_ml.progress import Progress, silent
+from rxpulse_services.models.loading import load_version
+from rxpulse_services.models.registry import model_names, version_of
+from rxpulse_services.models.requests import EvaluationRequest
+from rxpulse_services.reviews.examples import stored_examples
+from rxpulse_services.store import Store
+
+
+def evaluate_stored(store: Store, request: EvaluationRequest, progress: Progress = silent) -> Evaluation:
+    progress(0, "reading reviews")
+    tests = {name: stored_examples(store, name) for name in request.test_on}
+    return evaluate(stored_examples(store, request.on), request, tests, progress, request.on or "all reviews")
+
+
+def compare_versions(store: Store, first: str, second: str, on: str | None = None) -> Comparison:
+    names = model_names(store)
+    a, b = (load_version(store, version_of(name, names)) for name in (first, second))
+    return compare_models(a, b, stored_examples(store, on))
