@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
+
+.PHONY: run setup test lint secrets lock
+
+run: .venv/base  ## Serve on 127.0.0.1:8000. Options go in ARGS, such as ARGS=--demo.
+	$(BIN)/rxpulse serve $(ARGS)
+
+setup: .venv/all  ## Install everything, including the train extra and the test tools.
+
+test: .venv/all
+	$(BIN)/pytest --numprocesses 2 $(ARGS)
+
+lint: .venv/all
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+secrets: .venv/base  ## Write .env for Docker Compose and show the first admin key.
+	@$(BIN)/rxpulse secrets
+
+lock: .venv/all  ## Update requirements.lock after a change to pyproject.toml.
+	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file requirements.lock
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("RxPulse needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/base: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) .
+	@touch $@
+
+.venv/all: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) ".[train,dev]"
+	@touch .venv/base $@

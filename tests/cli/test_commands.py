@@ -1,0 +1,114 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from rxpulse_cli.main import main
+from tests.support.reviews import invented_rows, write_csv
+from tests.support.webmd import site_reviews
+
+
+@pytest.fixture
+def rxpulse(monkeypatch, capsys, tmp_path):
+    """Runs a command, and returns its JSON or, without --json, all that it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, code=0):
+        monkeypatch.setattr(sys, "argv", ["rxpulse", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        printed = capsys.readouterr()
+        assert stop.value.code == code, printed.err
+        assert "Unexpected" not in printed.err
+        return json.loads(printed.out) if "--json" in arguments else printed.out + printed.err
+
+    return run
+
+
+@pytest.fixture
+def reviews(tmp_path):
+    return write_csv(tmp_path / "reviews.csv", invented_rows(400))
+
+
+def test_from_a_file_to_a_drugs_numbers(rxpulse, reviews):
+    assert "missing.csv is not a file" in rxpulse("import", "missing.csv", reviews, code=1)
+    assert rxpulse("import", reviews, "--json")["already_known"] == 400
+    assert rxpulse("drug", "veltrazine", "--json")["scored"] == 400
+    assert "stars, scored only" in rxpulse("drug", "veltrazine", "--sex", "male", "--since", "2020-02-01")
+    assert "veltrazine" in rxpulse("drugs")
+    assert "Did you mean: veltrazine" in rxpulse("drug", "veltrazin", "--json", code=1)["error"]
+    assert "use one of" in rxpulse("drug", "veltrazine", "--age", "old", code=1)
+    assert "invented" in rxpulse("drug", "calmirex", "--demo")
+
+
+def test_classify_and_score(rxpulse, reviews):
+    assert rxpulse("classify", "Worst drug ever", "--json")["label"] == "negative"
+    assert "ease_of_use" in rxpulse("classify", "Worst drug ever")
+    assert "no English words" in rxpulse("classify", "", code=1)
+    assert rxpulse("score", reviews, "-o", "out.csv", "--model", "fast", "--json")["scored"] == 400
+
+
+def test_train_promote_and_move_a_model(rxpulse, reviews):
+    rxpulse("import", reviews)
+    version = rxpulse("train", "--recipe", "sgd", "--set", "alpha=0.001", "--set", "cleaning=[]", "--json")[
+        "version"
+    ]
+    assert version in rxpulse("models", "compare", version)
+    rxpulse("models", "export", version, "-o", "model.zip")
+    rxpulse("models", "delete", version)
+    assert rxpulse("models", "import", "model.zip", "--json")["manifest"]["settings"]["alpha"] == 0.001
+    rxpulse("models", "promote", version)
+    assert rxpulse("drug", "veltrazine", "--json")["model"] == version
+    assert [model["aliases"] for model in rxpulse("models", "--json")["items"]] == [["fast"], ["production"]]
+    assert "Majority" in rxpulse("models")
+
+
+def test_evaluate(rxpulse, reviews, tmp_path):
+    plan = "--recipe", "naive-bayes", "--aspect", "effectiveness", "--classes", 2, "--folds", 3
+    found = rxpulse("evaluate", reviews, *plan, "--report", "report.html", "--json")
+    for name in ("accuracy", "f1_macro", "f1_positive"):
+        assert found["metrics"][name] == {"mean": 1, "std": 0}
+    assert "Learning curve" in (tmp_path / "report.html").read_text()
+    printed = rxpulse("evaluate", reviews, *plan, "--grid", "alpha=1,1e9", "--grid", "features=counts,tfidf")
+    assert '{"alpha": 1, "features": "tfidf"}' in printed and "hold-out" in printed
+    other = write_csv(tmp_path / "other.csv", invented_rows(40, 1))
+    rxpulse("import", reviews)
+    assert rxpulse("evaluate", "--on", "veltrazine", "--test-on", other, "--json")["n"] == 40
+    assert "bigru-pretrained" in rxpulse("recipes") and "widths" in rxpulse("recipes", "cnn")
+
+
+def test_scrape_track_and_collections(rxpulse, webmd):
+    webmd.add("veltrazine", site_reviews(25))
+    rxpulse("collections", "save", "mine", "veltrazine", "nosuchdrug")
+    done = rxpulse("scrape", "--collection", "mine", "--json", code=1)
+    assert (done["added"], ["error" in item for item in done["items"]]) == (25, [True, False])
+    assert len(rxpulse("track", "--collection", "mine", "--json")["items"]) == 2
+    assert "nosuchdrug" not in rxpulse("track", "--remove", "nosuchdrug")
+    assert "reconstruction" in rxpulse("collections")
+    assert rxpulse("jobs", "--json")["items"] == []
+
+
+def test_names_cannot_steer_the_terminal(rxpulse, tmp_path):
+    rxpulse("import", write_csv(tmp_path / "r.csv", invented_rows(1, drug="[red]x\x1b[2J")))
+    assert "[red]x?[2J" in rxpulse("drugs")
+
+
+def test_keys_and_secrets(rxpulse, tmp_path):
+    made = rxpulse("keys", "create", "analyst", "--json")
+    rxpulse("keys", "revoke", made["id"])
+    assert rxpulse("keys", "--json")["items"][0]["revoked_at"] and made["key"] not in rxpulse("keys")
+    key, env = rxpulse("secrets", "--json")["key"], tmp_path / ".env"
+    assert key not in env.read_text() and env.stat().st_mode & 0o077 == 0
+    assert "exists" in rxpulse("secrets", code=1)
+
+
+def test_celery_commands_need_a_broker(rxpulse):
+    assert "RXPULSE_BROKER_URL" in rxpulse("health", "worker", code=1)
+
+
+def test_help_loads_no_heavy_library():
+    script = (
+        "import sys, rxpulse_cli.main; print({'numpy', 'sqlalchemy', 'fastapi', 'celery'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"set()"

@@ -1,0 +1,58 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from rxpulse_services.files.importing import ImportOptions, import_file
+from rxpulse_services.startup import open_store
+from tests.support.postgres import postgres_server
+from tests.support.reviews import write_csv
+from tests.support.webmd import stand_in
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("seeded")
+
+# The tests run side by side, and the data is too small to gain from more threads.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.fixture(autouse=True)
+def webmd(monkeypatch, tmp_path):
+    """Every test gets its own data folder and stand-in, so none can touch real data or the real site."""
+    for name in list(os.environ):
+        if name.startswith("RXPULSE_") and not name.startswith("RXPULSE_TESTS_"):
+            monkeypatch.delenv(name)
+    with stand_in() as site:
+        monkeypatch.setenv("RXPULSE_DATA_DIR", str(tmp_path / "data"))
+        monkeypatch.setenv("RXPULSE_WEBMD_BASE_URL", site.url)
+        monkeypatch.setenv("RXPULSE_SCRAPE_DELAY_SECONDS", "0")
+        monkeypatch.setenv("RXPULSE_TICK_SECONDS", "0.3")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
+        yield site
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request, webmd, monkeypatch):
+    if request.param == "postgres":
+        monkeypatch.setenv("RXPULSE_DATABASE_URL", request.getfixturevalue("postgres").new_database())
+
+
+@pytest.fixture
+def store(database):
+    opened = open_store()
+    yield opened
+    opened.engine.dispose()
+
+
+@pytest.fixture
+def load(store, tmp_path):
+    """Import rows into the store."""
+    return lambda rows, **options: import_file(
+        store, write_csv(tmp_path / "rows.csv", rows), ImportOptions(**options)
+    )

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+
+from rxpulse_ml.ngrams import NgramCounter, inverse_document_frequency, weigh
+
+documents = st.lists(st.lists(st.sampled_from("abcdefg"), max_size=8), min_size=1, max_size=12)
+
+
+def names(counter):
+    size = len(counter.words)
+    return [
+        *counter.words,
+        *(f"{counter.words[key // size]} {counter.words[key % size]}" for key in counter.pairs),
+    ]
+
+
+@given(documents, documents, st.integers(1, 3))
+def test_counts_equal_scikit_learns(train, other, min_texts):
+    train = [*train, *[["a", "b"]] * 3]
+    counter, counts = NgramCounter.learn(train, min_texts, pairs=True)
+    plain = CountVectorizer(ngram_range=(1, 2), min_df=min_texts, token_pattern=r"\w")
+    plain.fit(map(" ".join, train))
+    assert sorted(names(counter)) == list(plain.get_feature_names_out())
+    order = [plain.vocabulary_[name] for name in names(counter)]
+    for ours, texts in ((counts, train), (counter.count(other), other)):
+        assert (ours.toarray() == plain.transform(map(" ".join, texts)).toarray()[:, order]).all()
+
+
+@given(documents, st.integers(1, 12))
+def test_a_cap_keeps_the_most_frequent(train, most):
+    train = [*train, ["a"]]
+    every = NgramCounter.learn(train, 1, pairs=True)[1].sum(axis=0)
+    counter, counts = NgramCounter.learn(train, 1, pairs=True, most=most)
+    assert sorted(counts.sum(axis=0)) == sorted(every)[-most:]
+    assert (counter.count(train).toarray() == counts.toarray()).all()
+
+
+@pytest.mark.parametrize("sublinear", [False, True])
+def test_tfidf_equals_scikit_learns(sublinear):
+    counts = NgramCounter.learn([list("aab"), list("bcccd"), [], list("a")], 1, pairs=True)[1]
+    expected = TfidfTransformer(sublinear_tf=sublinear).fit_transform(counts).toarray()
+    assert np.allclose(
+        weigh(counts, inverse_document_frequency(counts), sublinear=sublinear).toarray(), expected
+    )

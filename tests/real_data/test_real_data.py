@@ -1,0 +1,92 @@
+import csv
+import gzip
+import json
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from rxpulse_ml.metrics import binary_accuracy
+from rxpulse_ml.model import load_model
+from rxpulse_services.drugs.names import drug_name, known_names
+from rxpulse_services.drugs.sentiment import drug_sentiment
+from rxpulse_services.files.importing import import_file
+from rxpulse_services.reviews.examples import stored_examples
+from rxpulse_services.startup import open_store
+from rxpulse_services.webmd.naming import drug_of
+from rxpulse_services.webmd.parser import parse_page
+
+
+def test_the_saved_page(data):
+    html = (data / "pages" / "webmd-praluent-page1-2025-05.html").read_text("utf-8")
+    page = parse_page(html)
+    assert (drug_of(page), page.total, len(page.reviews)) == ("alirocumab", 51, 20)
+    # The JSON and the cards are two independent records of the same reviews.
+    from_cards = parse_page(html.replace("__INITIAL_STATE__", "renamed")).reviews
+    assert [replace(review, site_id=None, posted_at=None) for review in page.reviews] == from_cards
+    assert [review.site_id for review in page.reviews] == [
+        json.loads(i) for i in re.findall(r'"userReviewId":("\d+")', html)
+    ]
+    assert Counter((review.sex, review.role) for review in page.reviews) == {
+        ("Female", "Patient"): 13,
+        ("Male", "Patient"): 7,
+    }
+    assert not re.search(r"Reviewer\d|Read More", repr(page))
+
+
+def test_files_as_people_hold_them(data, store):
+    expected = {
+        "venlafaxine-listed-under-several-names.csv.gz": 4177,
+        "medinify-citalopram.csv": 1193,
+        "kaggle-webmd.csv": 594,
+        "uci-drugscom.tsv": 300,
+    }
+    for name, distinct in expected.items():
+        first, again = (import_file(store, data / "files" / name) for _ in range(2))
+        assert (first.added, first.rejected, again.added) == (distinct, 0, 0)
+
+
+def test_the_corpus_and_the_shipped_model(data):
+    store, path = open_store(), data / "webmd" / "reviews.csv.gz"
+    import_file(store, path)
+    with gzip.open(path, "rt", newline="", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    for drug, names in (
+        ("lisinopril", "lisinopril |prinivil|zestril"),
+        ("escitalopram", "escitalopram|lexapro"),
+    ):
+        stars = {row["date"]: row["satisfaction"] for row in rows if re.match(names, row["drug"] + " ", re.I)}
+        shares = drug_sentiment(store, drug).ratings["satisfaction"]
+        assert shares.n == len(stars)
+        assert shares.positive.share == sum(value in "45" for value in stars.values()) / len(stars)
+    assert np.mean([drug_name(row["drug"]) in known_names() for row in rows]) > 0.95
+
+    model, examples = load_model(), stored_examples(store)
+    test = examples.part("test")
+    assert examples.fingerprint() == model.manifest.data.fingerprint
+    assert not model.was_trained_on(test.hashes).any()
+    accuracy = binary_accuracy(test.labels[:, 0], model.classifier.probabilities(test.texts)[:, 0])
+    assert accuracy == pytest.approx(model.manifest.metrics["satisfaction"]["binary_accuracy"], abs=2e-4)
+    assert accuracy >= 0.85
+
+
+def test_the_brand_table_agrees_with_the_fda(data):
+    ingredients = {}
+    with (data / "reference" / "fda-products.txt").open(encoding="latin-1", newline="") as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            ingredients.setdefault(row["DrugName"].lower(), set()).add(row["ActiveIngredient"].lower())
+    checked = ingredients.keys() & known_names().keys()
+    assert len(checked) > 1100
+
+    def agrees(drug, listed):
+        stems = [part.split()[0] for part in drug.split("-")]
+        parts = re.sub(r"\(.*\)", "", listed).split(";") if ";" in listed else [listed]
+        return all(stem in listed for stem in stems) and all(any(s in part for s in stems) for part in parts)
+
+    differing = {
+        name for name in checked if not any(agrees(known_names()[name], i) for i in ingredients[name])
+    }
+    # The FDA gives a chemical synonym for these, and calls one combination plain "hydrocodone".
+    assert differing == {"iron dextran", "infed", "venofer", "trilipix", "fenofibric acid", "hydrocodone"}

@@ -1,0 +1,58 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import text
+
+import rxpulse_migrations
+from rxpulse_ml.errors import InvalidInputError
+from rxpulse_services.db.tables import metadata
+from rxpulse_services.demo import open_demo_store
+from rxpulse_services.drugs.lookup import list_drugs
+from rxpulse_services.drugs.sentiment import drug_sentiment
+from rxpulse_services.errors import ConflictError
+from rxpulse_services.models.registry import list_models
+from rxpulse_services.settings import load_settings
+from rxpulse_services.startup import open_store
+from tests.support.programs import RXPULSE
+
+
+def test_migrations_build_exactly_the_declared_schema(store):
+    assert (
+        ScriptDirectory(Path(rxpulse_migrations.__file__).parent).get_current_head()
+        == rxpulse_migrations.HEAD
+    )
+    with store.read() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_processes_may_start_together_on_an_empty_database(database):
+    processes = [subprocess.Popen([RXPULSE, "migrate"], stdout=subprocess.DEVNULL) for _ in range(3)]
+    assert [process.wait() for process in processes] == [0, 0, 0]
+    [shipped] = list_models(open_store())
+    assert shipped.aliases == ["fast", "production"]
+
+
+def test_a_newer_database_is_refused(store):
+    with store.write() as connection:
+        connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(ConflictError, match="newer RxPulse"):
+        open_store()
+
+
+def test_the_demo_is_marked_as_invented_and_kept_apart(store):
+    open_demo_store()
+    found = drug_sentiment(open_demo_store(), "veltrazine")
+    assert (found.sources, found.scored) == ({"invented": 20}, 18)
+    assert "invented" in found.notice
+    assert list_drugs(store).items == []
+
+
+def test_a_bad_setting_is_named_without_its_value(monkeypatch):
+    monkeypatch.setenv("RXPULSE_DATABASE_URL", "mysql://user:hunter2@host/db")
+    with pytest.raises(InvalidInputError, match="RXPULSE_DATABASE_URL") as caught:
+        load_settings()
+    assert "hunter2" not in str(caught.value)
