@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -45,6 +46,8 @@ for feature in (
 def main() -> None:
     # Imports and batches make many short-lived objects; collecting every 700 wastes a fifth of their time.
     gc.set_threshold(100_000)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # for a terminal that lacks some character
     try:
         app()
     except Exception as error:

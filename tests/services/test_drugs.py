@@ -24,6 +24,7 @@ from tests.support.reviews import invented_rows
         ("Zoloft oral", "sertraline"),
         ("SERTRALINE HCL 50 mg tablet", "sertraline"),
         ("Wegovy", "semaglutide"),
+        ("Ｌｙｒｉｃａ.", "pregabalin"),
         ("Lexapro", "escitalopram"),
         ("Diovan HCT Oral", "valsartan-hydrochlorothiazide"),
         ("Acetaminophen/Tramadol HCl", "tramadol-acetaminophen"),

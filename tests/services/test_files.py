@@ -61,6 +61,9 @@ SPELLINGS = {
     "month first": dated("3/4/2021", "3/25/2021"),
     "day first": dated("04.03.2021", "25/03/21"),
     "month names": dated("4-Mar-21", '"March 25, 2021"'),
+    "spreadsheet numbers": dated("44259", "44280.25")
+    .replace(",5,", ",5.0E+00,")
+    .replace("Male,1", "Ｍale,１"),
     "midnight": dated("2021-03-04T00:00:00Z", "2021/03/25 12:00:00 AM"),
     "labels and quotes": CLEAN.replace('"Calm, at last"', '"""Calm, at last"""').replace('"A', '"Comment:A'),
 }
@@ -74,6 +77,12 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(read, name):
         (date(2021, 3, 25), 1, "7-12", "A rash\nand fever"),
     ]
     assert read(SPELLINGS[name]) == clean
+
+
+def test_a_footnote_is_not_a_review(read):
+    assert read("text,drug,stars\nFine,X\nExported on Monday\n")[1] == Rejected(
+        3, "one cell under 3 headings"
+    )
 
 
 def test_twelve_hour_times(read):

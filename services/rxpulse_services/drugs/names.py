@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
+from unicodedata import normalize
 
 _FORM_WORDS = """
     oral top topical iv inj injection injectable subq subcutaneous im intramuscular intravenous misc opht
@@ -35,8 +36,8 @@ _JOINER = re.compile(r"\s*[/+-]\s*| and ")
 
 
 def name_key(name: str) -> str:
-    """A name without its case and spacing."""
-    return " ".join(name.casefold().split())
+    """A name without its case, spacing and letter width."""
+    return " ".join(normalize("NFKC", name).casefold().split())
 
 
 @cache
@@ -77,7 +78,8 @@ def _shortenings(product: str) -> Iterator[str]:
     words = _words(product)
     while words:
         yield " ".join(words)
-        last = words.pop()
+        yield " ".join(words).rstrip(".")
+        last = words.pop().rstrip(".")
         if last not in _DROPPABLE and not _NUMBER.fullmatch(last):
             return
 

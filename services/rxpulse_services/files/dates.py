@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import Literal
 
@@ -21,6 +21,9 @@ _TIME = re.compile(
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.]?)(\d{1,2})\2(\d{1,2})")
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/. ] ?(\d{1,2})[-/. ] ?(\d{4}|\d\d)")
 _PLAIN_ISO = re.compile(r"20\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d)?")
+# A spreadsheet's own count of days, here from 1982 to 2064.
+_SERIAL = re.compile(r"([345]\d{4})(?:[.,](\d+))?")
+_SERIAL_ORIGIN = datetime(1899, 12, 30)
 _LONGEST = 60
 
 
@@ -70,6 +73,10 @@ def parse_date(cell: str, order: DateOrder) -> tuple[date | None, datetime | Non
 
 
 def _parse_moment(text: str, order: DateOrder) -> datetime:
+    if serial := _SERIAL.fullmatch(text):
+        # Fewer than six decimals cannot hold the second.
+        fraction = float(f"0.{serial[2]}") if len(serial[2] or "") >= 6 else 0
+        return _SERIAL_ORIGIN + timedelta(days=int(serial[1]), seconds=round(fraction * 86_400))
     clock = _TIME.search(text)
     day = _parse_day(text[: clock.start()] if clock else text, order)
     if not clock or clock[3] is None:

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from unicodedata import normalize
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.files.cells import BadCellError, is_blank, shown
 
 _RATING = re.compile(
-    r"(?:[a-z][a-z ]{0,40}:? ?|\+|')?(\d{1,2})(?:[.,]0+)?"
+    r"(?:[a-z][a-z ]{0,40}:? ?|\+|')?(\d{1,2})(?:[.,]0+)?(?:e\+0+)?"
     r"(?: ?(?:/|out of|of) ?(5|10)(?:[.,]0+)?)?(?: ?stars?)?"
 )
 _SCALE_IN_HEADING = re.compile(r"(?:1 ?(?:-|–|to) ?|out of |/)(5|10)\b")
@@ -21,7 +22,7 @@ def _read(cell: str) -> tuple[int, int | None] | None:
     """The stars, and the scale if the cell states it."""
     if is_blank(cell):
         return None
-    if not (match := _RATING.fullmatch(" ".join(cell.lower().split()))):
+    if not (match := _RATING.fullmatch(" ".join(normalize("NFKC", cell).lower().split()))):
         raise BadCellError(f"{shown(cell)} is not a whole number of stars")
     return int(match[1]), int(match[2]) if match[2] else None
 

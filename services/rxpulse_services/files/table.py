@@ -80,7 +80,9 @@ class Table:
                 joined = [*cells[: width - 1], separator.join(cells[width - 1 :])]
                 yield Row(line, joined, f"{len(cells)} cells under {width} headings; quote the text")
             else:
-                yield Row(line, (cells + [""] * width)[:width])
+                # Trailing empty cells may be left out, but a lone cell in a wide table is a footnote.
+                fault = f"one cell under {width} headings" if len(cells) == 1 and width > 2 else None
+                yield Row(line, (cells + [""] * width)[:width], fault)
 
     def _lines(self) -> Iterator[str]:
         # Review text shrinks about threefold, so a hundredfold is a bomb.

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from unicodedata import normalize
 
 _AGE_BANDS = ((0, 2), (3, 6), (7, 12), (13, 18), (19, 24), (25, 34), (35, 44), (45, 54), (55, 64), (65, 74))
 _OLDEST = "75 or over"
@@ -21,7 +22,7 @@ TIMES_ON_DRUG = (
 
 
 def _key(value: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", value.casefold()))
+    return " ".join(re.findall(r"[^\W_]+", normalize("NFKC", value).casefold()))
 
 
 _AGES = {_key(band): band for band in AGES} | {_key(band.replace("-", " to ")): band for band in AGES}
