@@ -40,9 +40,9 @@ def main() -> None:
         plain, accuracy = fastest(lambda e=examples: plain_accuracy(e, spacy_words), 1)
         same_tokens = plain_accuracy(examples, lambda text: next(iter(reader([text]))))
         print(
-            f"{len(examples):,} texts: ours {ours:.2f} s, plain {plain:.2f} s, {plain / ours:.1f}×. Accuracy: "
-            f"ours {found.metrics['accuracy'].mean:.6f}, plain with our tokens {same_tokens:.6f}, "
-            f"with spaCy's {accuracy:.6f}"
+            f"{len(examples):,} texts: ours {ours:.2f} s, plain {plain:.2f} s, {plain / ours:.1f}×\n"
+            f"  accuracy: ours {found.metrics['accuracy'].mean:.6f}, "
+            f"plain on our tokens {same_tokens:.6f}, on spaCy's {accuracy:.6f}"
         )
 
 

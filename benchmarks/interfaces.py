@@ -1,4 +1,4 @@
-"""Times the commands and endpoints on a new store. RXPULSE_DATABASE_URL may name an empty Postgres database."""
+"""Times the commands and endpoints on a new store. RXPULSE_DATABASE_URL may name an empty database."""
 
 import json
 import os

@@ -3,13 +3,14 @@
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from rxpulse_services.files.table import MAX_FILE_BYTES
+from rxpulse_services.files.formats.source import MAX_FILE_BYTES
 
 # A batch holds 1,000 texts of 20,000 characters, with room for escapes.
 _LIMITS = {
     "/v1/batch-score": 64 * 2**20,
     "/v1/batch-score/files": MAX_FILE_BYTES,
     "/v1/imports": MAX_FILE_BYTES,
+    "/v1/evaluations/files": MAX_FILE_BYTES,
     "/v1/models": MAX_FILE_BYTES,
 }
 _USUAL_LIMIT = 2**20

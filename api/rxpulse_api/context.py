@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Path, Request
+from fastapi import Depends, Header, Path, Request
 from pydantic import BaseModel, ConfigDict, Field
 
+from rxpulse_services.jobs.submit import Submitter
 from rxpulse_services.keys import ApiKey
 from rxpulse_services.paging import DEFAULT_LIMIT, MAX_LIMIT
 from rxpulse_services.reviews.filters import Name
@@ -21,6 +22,15 @@ async def _key(request: Request) -> ApiKey | None:
     return key
 
 
+async def _submitter(
+    request: Request,
+    idempotency_key: Annotated[Name | None, Header(description="Repeating it returns the same job.")] = None,
+) -> Submitter:
+    key = request.state.key
+    return Submitter(request.app.state.store, key.id if key else "keyless", idempotency_key)
+
+
+Submit = Annotated[Submitter, Depends(_submitter)]
 AppStore = Annotated[Store, Depends(_store)]
 CallerKey = Annotated[ApiKey | None, Depends(_key)]
 PathName = Annotated[Name, Path()]

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from rxpulse_cli.output import print_json, progress_bar, say
 from rxpulse_ml.errors import RxPulseError
 from rxpulse_ml.progress import Progress
+from rxpulse_services.errors import BlockedError
 
 T = TypeVar("T")
 
@@ -21,11 +22,15 @@ def for_each(
     from pydantic_core import to_jsonable_python
 
     items: list[dict[str, Any]] = []
+    blocked = False
     for name in inputs:
         try:
+            if blocked:
+                raise BlockedError("Not tried, because WebMD has blocked this client.")
             with progress_bar() as progress:
                 result = work(name, progress)
         except RxPulseError as error:
+            blocked = isinstance(error, BlockedError)
             items.append({"input": name, "error": str(error)})
             say(f"Error: {name}: {error}", error=True)
         else:

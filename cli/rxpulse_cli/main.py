@@ -9,6 +9,7 @@ import typer
 from rxpulse_cli.commands import (
     classify,
     collections,
+    doctor,
     drugs,
     files,
     jobs,
@@ -39,6 +40,7 @@ for feature in (
     reproduce,
     jobs,
     keys,
+    doctor,
 ):
     app.add_typer(feature.app)
 

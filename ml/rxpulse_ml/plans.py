@@ -38,7 +38,7 @@ class EvaluationPlan(Plan):
     grid: dict[_Word, list[SettingValue]] = Field(
         {}, description="Values to try, by folds outside the test texts. The best are then tested once."
     )
-    learning_curve: bool = False
+    learning_curve: bool = Field(False, description="For the report; costs about two more folds.")
 
     def grid_points(self) -> list[dict[str, Any]]:
         if not 0 < prod(map(len, self.grid.values())) <= MAX_GRID_POINTS:

@@ -25,3 +25,7 @@ class BusyError(RxPulseError):
 
 class ScrapeError(RxPulseError):
     """WebMD refused us or answered with something that cannot be read."""
+
+
+class BlockedError(ScrapeError):
+    """WebMD refuses this client, so asking for other pages would be both useless and rude."""

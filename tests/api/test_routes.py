@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from rxpulse_ml.evaluation.report import CONTENT_POLICY
@@ -49,11 +51,41 @@ def test_file_scoring(api, finish):
     assert api.post(f"{job}/cancel").status_code == 409
 
 
+def test_an_idempotency_key_gives_the_same_job(api, store, finish):
+    def upload(key, content=b"text\nfine\n"):
+        return api.post("/v1/batch-score/files", files={"file": content}, headers={"Idempotency-Key": key})
+
+    with ThreadPoolExecutor(4) as pool:
+        assert len({response.json()["id"] for response in pool.map(upload, "aaaa")}) == 1
+    assert len(list(store.job_files.iterdir())) == 1
+    finish(upload("a"))
+    assert [upload(key).json()["state"] for key in "ab"] == ["succeeded", "queued"]
+    assert upload("a", b"text\nother\n").status_code == 422
+
+
+def test_a_dry_run_and_an_evaluation_store_nothing(api, finish, tmp_path):
+    upload = {"file": write_csv(tmp_path / "r.csv", invented_rows(60)).read_bytes()}
+    preview = api.get(finish(api.post("/v1/imports", files=upload, data={"dry_run": "true"}))).json()[
+        "result"
+    ]
+    assert (preview["rows"], preview["reading"]["columns"]["text"], len(preview["first_rows"])) == (
+        60,
+        "text",
+        3,
+    )
+    started = api.post(
+        "/v1/evaluations/files", files=upload, data={"plan": '{"recipe": "naive-bayes", "folds": 2}'}
+    )
+    assert api.get(finish(started)).json()["result"]["n"] == 60
+    assert api.get("/v1/drugs").json()["items"] == []
+
+
 def test_scraping_and_tracking(api, finish, webmd):
     url = webmd.add("veltrazine", site_reviews(3))
     assert api.get(finish(api.post("/v1/scrapes", json={"drug": url}))).json()["result"]["added"] == 3
     assert api.post("/v1/scrapes", json={"drug": f"{webmd.url}/other"}).status_code == 422
     assert api.put("/v1/collections/mine", json={"drugs": ["B", "a"]}).json()["drugs"] == ["a", "b"]
+    assert len(api.post("/v1/collections/mine/scrape").json()["items"]) == 2
     assert api.post("/v1/collections/mine/track").status_code == 200
     assert api.post("/v1/tracked-drugs", json={"drug": "B", "schedule": "0 * * * *"}).status_code == 201
     assert [api.delete("/v1/tracked-drugs/a").status_code for _ in range(2)] == [204, 404]

@@ -5,8 +5,9 @@ import sys
 import pytest
 
 from rxpulse_cli.main import main
+from tests.support.programs import free_port
 from tests.support.reviews import invented_rows, write_csv
-from tests.support.webmd import site_reviews
+from tests.support.webmd import Reply, site_reviews
 
 
 @pytest.fixture
@@ -87,6 +88,56 @@ def test_scrape_track_and_collections(rxpulse, webmd):
     assert "nosuchdrug" not in rxpulse("track", "--remove", "nosuchdrug")
     assert "reconstruction" in rxpulse("collections")
     assert rxpulse("jobs", "--json")["items"] == []
+
+
+def test_a_file_of_names_is_scraped_until_webmd_blocks(rxpulse, webmd, tmp_path):
+    urls = [webmd.add(slug, site_reviews(3, seed)) for seed, slug in enumerate(("veltrazine", "b", "c"))]
+    webmd.fixed["/drugs/drugreview-b"] = Reply(403)
+    (tmp_path / "drugs.txt").write_text(f"\ufeffDrug\r\n# mine\r\nveltrazine\r\n\r\n{urls[1]}\r\n{urls[2]}")
+    items = rxpulse("scrape", "drugs.txt", "--json", code=1)["items"]
+    assert [item.get("error", "")[:9] for item in items] == ["", "WebMD has", "Not tried"]
+    assert "drugreview-c" not in str(webmd.requests)
+    assert "not a file" in rxpulse("scrape", "absent.txt", code=1)
+
+
+def test_dry_run(rxpulse, reviews):
+    assert "satisfaction ← satisfaction" in rxpulse("import", reviews, "--dry-run")
+    assert rxpulse("drugs", "--json")["items"] == []
+
+
+def test_doctor_names_what_broke(rxpulse, webmd, tmp_path):
+    def failed(*options, code=1):
+        return [
+            item["check"]
+            for item in rxpulse("doctor", *options, "--json", code=code)["items"]
+            if not item["ok"]
+        ]
+
+    assert failed(code=0) == [] and webmd.requests == []
+    reviews = site_reviews(20)
+    assert failed("--webmd", webmd.add("a", reviews), code=0) == []
+    assert failed("--webmd", webmd.add("a", [r | {"condition": ""} for r in reviews])) == ["webmd condition"]
+    assert failed("--webmd", webmd.add("a", reviews, cards=False)) == [
+        "webmd cards",
+        "webmd sex",
+        "webmd role",
+    ]
+    assert failed("--webmd", webmd.add("a", reviews, state=False)) == [
+        "webmd JSON",
+        "webmd total",
+        "webmd site_id",
+    ]
+    rxpulse("track", "veltrazine")
+    [words] = tmp_path.glob("data/models/*/words.txt")
+    words.write_text("damaged")
+    assert failed() == ["schedule", f"model {words.parent.name}"]
+
+
+def test_doctor_without_servers(rxpulse, monkeypatch):
+    monkeypatch.setenv("RXPULSE_BROKER_URL", f"redis://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("RXPULSE_DATABASE_URL", f"postgresql://u:hunter2@127.0.0.1:{free_port()}/db")
+    printed = rxpulse("doctor", code=1)
+    assert printed.count("FAILED") == 3 and "hunter2" not in printed
 
 
 def test_names_cannot_steer_the_terminal(rxpulse, tmp_path):

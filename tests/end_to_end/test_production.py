@@ -84,6 +84,7 @@ def test_the_main_job_and_the_loss_of_a_worker_and_redis(deployment, postgres, w
         api.headers["Authorization"] = f"Bearer {key}"
         track_train_promote(api, webmd)
         assert_nothing_private(log)
+        assert subprocess.run([RXPULSE, "doctor"], env=env).returncode == 0
 
         webmd.faults[2] = [Reply(429, headers={"Retry-After": "3"})]
         started = api.post("/v1/scrapes", json={"drug": webmd.add("second-page", site_reviews(50, 1))})

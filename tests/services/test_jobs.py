@@ -13,6 +13,7 @@ from rxpulse_services.files.importing import ImportOptions
 from rxpulse_services.jobs import leases, submit
 from rxpulse_services.jobs.files import input_file, result_file
 from rxpulse_services.jobs.queue import cancel_job, get_job, list_jobs
+from rxpulse_services.jobs.submit import Submitter
 from rxpulse_services.jobs.tick import tick
 from rxpulse_services.models.requests import TrainingRequest
 from rxpulse_services.settings import Settings
@@ -31,14 +32,14 @@ def backdate(store, column):
 
 
 def test_exactly_one_worker_gets_a_job(store):
-    job = submit.submit_scrape(store, "Veltrazine")
-    assert submit.submit_scrape(store, " VELTRAZINE ").id == job.id
+    job = Submitter(store).scrape("Veltrazine")
+    assert Submitter(store).scrape(" VELTRAZINE ").id == job.id
     with ThreadPoolExecutor(4) as pool:
         assert sum(map(bool, pool.map(lambda _: leases.claim(store, job.id), range(8)))) == 1
 
 
 def test_a_lost_lease_is_retried_fenced_off_and_finally_failed(store):
-    job_id = submit.submit_scrape(store, "veltrazine").id
+    job_id = Submitter(store).scrape("veltrazine").id
     lost = None
     for expected in ("queued", "queued", "failed"):
         claimed = leases.claim(store, job_id)
@@ -96,7 +97,7 @@ def test_new_reviews_get_one_scoring_job(store, load):
 
 
 def test_uploads_go_when_their_job_ends_and_results_when_they_are_old(store):
-    waiting, ended = (submit.submit_import(store, io.BytesIO(CSV), ImportOptions()) for _ in range(2))
+    waiting, ended = (Submitter(store).import_file(io.BytesIO(CSV), ImportOptions()) for _ in range(2))
     cancel_job(store, ended.id)
     for name in ("new", "old"):
         result_file(store, name).touch()
@@ -109,16 +110,16 @@ def test_uploads_go_when_their_job_ends_and_results_when_they_are_old(store):
 def test_a_full_queue_refuses_and_a_dead_broker_does_not(monkeypatch):
     monkeypatch.setattr(submit, "MAX_QUEUED_JOBS", 1)
     store = open_store(Settings(broker_url=f"redis://127.0.0.1:{free_port()}/0"))
-    assert submit.submit_scrape(store, "a").state == "queued"
+    assert Submitter(store).scrape("a").state == "queued"
     with pytest.raises(BusyError):
-        submit.submit_scrape(store, "b")
+        Submitter(store).scrape("b")
 
 
 def test_a_long_job_holds_up_no_other_and_can_be_handed_back_or_cancelled(store, webmd):
     webmd.faults[1] = [Reply(429, headers={"Retry-After": "600"})]
-    slow = submit.submit_scrape(store, webmd.add("veltrazine", site_reviews(3)))
-    quick = submit.submit_import(store, io.BytesIO(CSV), ImportOptions())
-    doomed = submit.submit_training(store, TrainingRequest(recipe="linear"))
+    slow = Submitter(store).scrape(webmd.add("veltrazine", site_reviews(3)))
+    quick = Submitter(store).import_file(io.BytesIO(CSV), ImportOptions())
+    doomed = Submitter(store).train(TrainingRequest(recipe="linear"))
     lanes = Lanes(store)
     try:
         for kind in ("scrape", "import", "train"):
@@ -137,7 +138,7 @@ def test_a_long_job_holds_up_no_other_and_can_be_handed_back_or_cancelled(store,
 
     lanes = Lanes(store)
     try:
-        following = submit.submit_scrape(store, "another")
+        following = Submitter(store).scrape("another")
         lanes.wake("scrape")
         wait_until(lambda: get_job(store, slow.id).state == "running")
         cancel_job(store, slow.id)

@@ -9,6 +9,7 @@ import pytest
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.errors import ScrapeError
+from rxpulse_services.files.importing import import_file
 from rxpulse_services.models.scoring import score_reviews
 from rxpulse_services.reviews.browse import list_reviews
 from rxpulse_services.settings import Settings
@@ -155,6 +156,24 @@ def test_a_total_that_differs_is_reported(sqlite, webmd, past_the_end):
         "WebMD counts 37 reviews and 40 are stored.",
         "condition was empty in every review read.",
     ]
+
+
+def test_a_field_that_empties_is_noticed_even_on_a_small_drug(store, webmd):
+    few = [review | {"age": "", "sex": "Male"} for review in ALL[:3]]
+    assert scrape(store, webmd.add(SLUG, few)).warnings == []
+    done = scrape(store, webmd.add(SLUG, [review | {"sex": ""} for review in few]))
+    assert done.warnings == ["Veltrazine (Veltrix): sex was empty in every review read."]
+
+
+def test_a_saved_page_is_imported_and_not_scraped_again(store, webmd, tmp_path):
+    # As a browser saves it after paging: the first page's JSON under the third page's cards.
+    page = render_page(ALL[40:60], 60, state=False) + render_page(ALL[:20], 60, cards=False)
+    (tmp_path / "page").write_text(f"<!DOCTYPE html>\n{page}")
+    assert import_file(store, tmp_path / "page").added == 40
+    assert scrape(store, webmd.add(SLUG, ALL[:60])).added == 20
+    (tmp_path / "page").write_text("<html>Some other page</html>")
+    with pytest.raises(InvalidInputError, match="cannot be read"):
+        import_file(store, tmp_path / "page")
 
 
 def test_a_trickling_body_is_given_up(sqlite, webmd, monkeypatch):

@@ -1,20 +1,18 @@
 """The Celery worker and beat. Messages carry job ids; the jobs table holds everything else."""
 
 import socket
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from celery import signals
-from kombu.exceptions import KombuError
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.errors import NotFoundError
 from rxpulse_services.jobs import leases
-from rxpulse_services.jobs.broker import RUN_JOB_TASK, announce, celery_app
+from rxpulse_services.jobs.broker import RUN_JOB_TASK, announce, celery_app, workers_answering
 from rxpulse_services.jobs.queue import get_job
-from rxpulse_services.jobs.tick import tick
+from rxpulse_services.jobs.tick import is_ticking, tick
 from rxpulse_services.settings import Settings
 from rxpulse_services.store import Store
 from rxpulse_worker.lanes import KINDS, Lanes
@@ -62,15 +60,11 @@ def run_beat(settings: Settings) -> None:
 
 
 def worker_answers(settings: Settings) -> bool:
-    try:
-        return bool(_app(settings).control.ping([_node_name()], timeout=5))
-    except (KombuError, OSError):
-        return False
+    return bool(workers_answering(_app(settings).conf.broker_url, [_node_name()]))
 
 
 def beat_is_ticking(settings: Settings) -> bool:
-    pulse = _pulse_file(settings)
-    return pulse.exists() and time.time() - pulse.stat().st_mtime < 10 + 3 * settings.tick_seconds
+    return is_ticking(settings, _pulse_file(settings))
 
 
 def _app(settings: Settings) -> Any:

@@ -9,6 +9,8 @@ from pydantic import Field
 from rxpulse_api.context import AppStore, Paging, PathName, Strict
 from rxpulse_services import tracking
 from rxpulse_services.drugs import collections
+from rxpulse_services.jobs.queue import Job
+from rxpulse_services.jobs.submit import Submitter
 from rxpulse_services.paging import Page, page_by_name
 from rxpulse_services.reviews.filters import Name
 
@@ -49,4 +51,12 @@ def track_collection(
         items=[
             tracking.track(store, drug, schedule) for drug in collections.get_collection(store, name).drugs
         ]
+    )
+
+
+@router.post("/{name}/scrape", status_code=202)
+def scrape_collection(store: AppStore, name: PathName) -> Page[Job]:
+    """Start one job for each drug, so that each has its own result."""
+    return Page(
+        items=[Submitter(store).scrape(drug) for drug in collections.get_collection(store, name).drugs]
     )

@@ -1,56 +1,73 @@
-"""Uploading a file to import or to score."""
+"""Uploading a file to import, score or evaluate on."""
 
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, File, Response, UploadFile
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, Json
 
-from rxpulse_api.context import AppStore, CallerKey, Strict
+from rxpulse_api.context import Strict, Submit
 from rxpulse_api.routes.jobs import accepted
+from rxpulse_ml.plans import EvaluationPlan
 from rxpulse_services.files.columns import chosen_columns
 from rxpulse_services.files.dates import DateOrder
 from rxpulse_services.files.importing import ImportOptions
-from rxpulse_services.jobs import submit
+from rxpulse_services.files.reader import ReadOptions
 from rxpulse_services.jobs.queue import Job
 from rxpulse_services.reviews.filters import Name
 
 router = APIRouter(tags=["files"])
 
-
-def _number(value: Any) -> Any:
-    return int(value) if value in ("5", "10") else value
+# Form fields arrive as text.
+Scale = Annotated[Literal[5, 10], BeforeValidator(lambda value: {"5": 5, "10": 10}.get(str(value)))]
 
 
 class Upload(Strict):
-    file: UploadFile = Field(description="CSV or TSV in UTF-8, plain or gzipped.")
+    file: UploadFile = Field(description="CSV, TSV, XLSX, JSON, JSON Lines or Parquet, plain or gzipped.")
     column: list[Name] = Field([], description="Such as `text=Patient comment`, for an unusual heading.")
+    sheet: Name | None = Field(None, description="For a workbook with several tables.")
+
+    def options(self) -> dict[str, Any]:
+        return {
+            **self.model_dump(include=set(ImportOptions.model_fields)),
+            "columns": chosen_columns(self.column),
+        }
 
 
 class ImportUpload(Upload):
     drug: Name | None = Field(None, description="The drug of rows that name none.")
     dataset: Name | None = Field(None, description="The data set for rows without a drug.")
     source: Name | None = None
-    scale: Annotated[Literal[5, 10], BeforeValidator(_number)] | None = None
+    scale: Scale | None = None
     date_order: DateOrder | None = None
+    dry_run: bool = Field(False, description="Show how the file is read, and store nothing.")
 
 
 class ScoreUpload(Upload):
     model: Name | None = None
 
 
+class EvaluationUpload(Upload):
+    scale: Scale | None = None
+    plan: Json[EvaluationPlan] = Field(description="As JSON text.", examples=['{"recipe": "naive-bayes"}'])
+
+
 @router.post("/imports", status_code=202)
-def start_import(store: AppStore, form: Annotated[ImportUpload, File()], response: Response) -> Job:
-    """Store a file's reviews. Those already known are not stored again."""
-    options = ImportOptions(
-        columns=chosen_columns(form.column), **form.model_dump(exclude={"file", "column"})
+def start_import(submit: Submit, form: Annotated[ImportUpload, File()], response: Response) -> Job:
+    """Store the reviews of a table or a saved WebMD page. Those already known are not stored again."""
+    return accepted(
+        submit.import_file(form.file.file, ImportOptions(**form.options()), dry_run=form.dry_run), response
     )
-    return accepted(submit.submit_import(store, form.file.file, options), response)
 
 
 @router.post("/batch-score/files", status_code=202)
-def start_file_scoring(
-    store: AppStore, key: CallerKey, form: Annotated[ScoreUpload, File()], response: Response
+def start_file_scoring(submit: Submit, form: Annotated[ScoreUpload, File()], response: Response) -> Job:
+    """Score every row without storing it. The job's result is a CSV copy with our columns added."""
+    return accepted(submit.score_file(form.file.file, ReadOptions(**form.options()), form.model), response)
+
+
+@router.post("/evaluations/files", status_code=202)
+def start_file_evaluation(
+    submit: Submit, form: Annotated[EvaluationUpload, File()], response: Response
 ) -> Job:
-    """Score every row without storing it. The job's result is the file with our columns added."""
-    text_column = chosen_columns(form.column).get("text")
-    return accepted(submit.submit_file_scoring(store, form.file.file, form.model, text_column, key), response)
+    """Measure a recipe on a file's reviews without storing them."""
+    return accepted(submit.evaluate_file(form.file.file, form.plan, ReadOptions(**form.options())), response)

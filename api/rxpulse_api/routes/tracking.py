@@ -6,11 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from rxpulse_api.context import AppStore, Paging, PathName, Strict
+from rxpulse_api.context import AppStore, Paging, PathName, Strict, Submit
 from rxpulse_api.routes.jobs import accepted
 from rxpulse_services import tracking
 from rxpulse_services.jobs.queue import Job
-from rxpulse_services.jobs.submit import submit_scrape
 from rxpulse_services.paging import Page, page_by_name
 from rxpulse_services.reviews.filters import Name
 
@@ -26,9 +25,9 @@ class TrackRequest(ScrapeRequest):
 
 
 @router.post("/scrapes", status_code=202)
-def start_scrape(store: AppStore, body: ScrapeRequest, response: Response) -> Job:
+def start_scrape(submit: Submit, body: ScrapeRequest, response: Response) -> Job:
     """Collect a drug's new reviews now."""
-    return accepted(submit_scrape(store, body.drug), response)
+    return accepted(submit.scrape(body.drug), response)
 
 
 @router.get("/tracked-drugs")

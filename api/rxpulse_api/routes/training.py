@@ -6,10 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Response
 from pydantic import Field
 
-from rxpulse_api.context import AppStore, Paging, Strict
+from rxpulse_api.context import Paging, Strict, Submit
 from rxpulse_api.routes.jobs import accepted
 from rxpulse_ml.recipes.catalog import RecipeDescription, describe_recipes
-from rxpulse_services.jobs import submit
 from rxpulse_services.jobs.queue import Job
 from rxpulse_services.models.requests import EvaluationRequest, TrainingRequest
 from rxpulse_services.paging import Page, page_by_name
@@ -32,27 +31,27 @@ def list_recipes(query: Annotated[Paging, Query()]) -> Page[RecipeDescription]:
 
 @router.post("/trainings", status_code=202)
 def start_training(
-    store: AppStore,
+    submit: Submit,
     body: Annotated[TrainingRequest, Body(examples=[{"recipe": "linear"}])],
     response: Response,
 ) -> Job:
     """Train on the stored reviews. The job's result is the new version."""
-    return accepted(submit.submit_training(store, body), response)
+    return accepted(submit.train(body), response)
 
 
 @router.post("/evaluations", status_code=202)
 def start_evaluation(
-    store: AppStore,
+    submit: Submit,
     body: Annotated[
         EvaluationRequest, Body(examples=[{"recipe": "naive-bayes", "on": "depression", "classes": 2}])
     ],
     response: Response,
 ) -> Job:
     """Measure a recipe without registering anything. The job has a JSON result and an HTML report."""
-    return accepted(submit.submit_evaluation(store, body), response)
+    return accepted(submit.evaluate(body), response)
 
 
 @router.post("/comparisons", status_code=202)
-def start_comparison(store: AppStore, body: ComparisonRequest, response: Response) -> Job:
+def start_comparison(submit: Submit, body: ComparisonRequest, response: Response) -> Job:
     """Measure two versions on the stored reviews that neither was trained on."""
-    return accepted(submit.submit_comparison(store, body.first, body.second, body.on), response)
+    return accepted(submit.compare(body.first, body.second, body.on), response)

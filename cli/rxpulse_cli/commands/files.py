@@ -1,4 +1,4 @@
-"""Importing and scoring files."""
+"""Importing, scoring and exporting files."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -11,7 +11,7 @@ from rxpulse_cli.output import Json, answer, progress_bar
 from rxpulse_cli.stores import open_store, score_waiting_reviews
 
 if TYPE_CHECKING:
-    from rxpulse_services.files.importing import ImportSummary
+    from rxpulse_services.files.importing import ImportPreview, ImportSummary
 
 app = typer.Typer()
 
@@ -22,6 +22,7 @@ Scale = Annotated[
     int | None, typer.Option(metavar="5|10", help="The highest rating, if the file leaves it open.")
 ]
 Order = Annotated[Literal["mdy", "dmy"] | None, typer.Option(help="If the file leaves it open.")]
+Sheet = Annotated[str | None, typer.Option(help="For a workbook with several tables.")]
 _REJECTIONS_SHOWN = 10
 
 
@@ -34,17 +35,31 @@ def import_files(
     column: Columns = None,
     scale: Scale = None,
     date_order: Order = None,
+    sheet: Sheet = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show how the files are read; store nothing.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
-    """Store the reviews in CSV or TSV files, plain or gzipped. Known ones are not stored again."""
+    """Store reviews from CSV, TSV, XLSX, JSON, Parquet or a saved WebMD page. None is stored twice."""
     from rxpulse_services.files.columns import chosen_columns
-    from rxpulse_services.files.importing import ImportOptions, import_file
+    from rxpulse_services.files.importing import ImportOptions, import_file, preview_file
 
     given = {"drug": drug, "dataset": dataset, "source": source, "scale": scale, "date_order": date_order}
-    options = ImportOptions.model_validate({**given, "columns": chosen_columns(column or [])})
+    options = ImportOptions.model_validate({**given, "sheet": sheet, "columns": chosen_columns(column or [])})
+    names = [str(path) for path in files]
+    if dry_run:
+        succeeded = for_each(
+            names,
+            lambda path, progress: preview_file(Path(path), options, progress),
+            _preview,
+            ("rows", "rejected"),
+            as_json,
+        )
+        raise typer.Exit(0 if succeeded else 1)
     store = open_store()
     succeeded = for_each(
-        [str(path) for path in files],
+        names,
         lambda path, progress: import_file(store, Path(path), options, progress),
         _describe,
         totals=("rows", "added", "already_known", "rejected"),
@@ -60,16 +75,20 @@ def score(
     output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .tsv file to write.")],
     model: ModelOption = None,
     column: Columns = None,
+    sheet: Sheet = None,
     as_json: Json = False,
 ) -> None:
     """Add sentiment columns to a copy of a file. Nothing is stored."""
     from rxpulse_services.files.columns import chosen_columns
+    from rxpulse_services.files.reader import ReadOptions
     from rxpulse_services.files.scoring import score_file
     from rxpulse_services.models.loading import LoadedModels
 
     loaded = LoadedModels(open_store()).get(model)
     with progress_bar() as progress:
-        done = score_file(loaded, file, output, chosen_columns(column or []).get("text"), progress)
+        done = score_file(
+            loaded, file, output, ReadOptions(columns=chosen_columns(column or []), sheet=sheet), progress
+        )
     failures = f" The error column explains the other {done.failed:,}." if done.failed else ""
     answer(
         done,
@@ -78,7 +97,44 @@ def score(
     )
 
 
+@app.command()
+def export(
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .tsv file to write.")],
+    sets: Annotated[
+        list[str] | None, typer.Argument(help="Drugs, collections or data sets; by default all.")
+    ] = None,
+    layout: Annotated[
+        Literal["full", "paper"], typer.Option(help="`paper` has the columns of paper 1.")
+    ] = "full",
+    as_json: Json = False,
+) -> None:
+    """Write stored reviews to a file."""
+    from rxpulse_services.files.exporting import export_reviews
+
+    done = export_reviews(open_store(), output, sets or [], layout)
+    others = f" {done.left_out:,} rated out of 10 do not fit this layout." if done.left_out else ""
+    answer(done, f"Wrote {done.rows:,} reviews to {output}.{others}", as_json)
+
+
 def _describe(done: "ImportSummary") -> str:
     counts = f"{done.added:,} added, {done.already_known:,} already known, {done.rejected:,} rejected"
-    rejections = [f"line {row.line}: {row.reason}" for row in done.rejections[:_REJECTIONS_SHOWN]]
-    return "\n  ".join([f"{done.rows:,} rows: {counts}", *rejections, *done.warnings])
+    return "\n  ".join([f"{done.rows:,} rows: {counts}", *_troubles(done)])
+
+
+def _preview(done: "ImportPreview") -> str:
+    reading = done.reading
+    lines = [f"{done.rows:,} rows, of which {done.rejected:,} would be rejected. Nothing was stored."]
+    lines += [f"{field} ← {heading}" for field, heading in reading.columns.items()]
+    lines += [f"ignored: {', '.join(reading.ignored_columns) or 'nothing'}"]
+    lines += [
+        f"source {reading.source}; scale {reading.scale or 'by row'}; dates {reading.date_order or 'plain'}"
+    ]
+    lines += [", ".join(f"{k}={str(v)[:40]!r}" for k, v in row.items() if v) for row in done.first_rows]
+    return "\n  ".join([*lines, *_troubles(done)])
+
+
+def _troubles(done: "ImportSummary | ImportPreview") -> list[str]:
+    return [
+        *(f"line {row.line}: {row.reason}" for row in done.rejections[:_REJECTIONS_SHOWN]),
+        *done.warnings,
+    ]

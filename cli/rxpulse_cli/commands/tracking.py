@@ -1,5 +1,6 @@
 """Scraping a drug once, or on a schedule."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,7 +15,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Drugs = Annotated[list[str] | None, typer.Argument(metavar="[NAME_OR_URL]...")]
+Drugs = Annotated[
+    list[str] | None, typer.Argument(metavar="[NAME_OR_URL]...", help="Or a file with one a line.")
+]
 Collections = Annotated[list[str] | None, typer.Option(help="Every drug of this collection.")]
 
 
@@ -79,7 +82,18 @@ def _targets(store: "Store", drugs: list[str] | None, collections: list[str] | N
     from rxpulse_services.drugs.collections import get_collection
 
     members = [drug for name in collections or [] for drug in get_collection(store, name).drugs]
-    return list(dict.fromkeys([*(drugs or []), *members]))
+    return list(dict.fromkeys([*(name for drug in drugs or [] for name in _names_in(drug)), *members]))
+
+
+def _names_in(argument: str) -> list[str]:
+    """The argument itself or, if it is a file, its lines."""
+    from rxpulse_services.files.columns import fields_in
+    from rxpulse_services.files.formats.source import Source
+
+    if "://" in argument or not (Path(argument).is_file() or argument.lower().endswith((".txt", ".csv"))):
+        return [argument]
+    lines = (line.strip().strip('",;').strip() for line in Source(Path(argument)).lines())
+    return [line for line in lines if line and not line.startswith("#") and fields_in([line], {}) != ["drug"]]
 
 
 def _describe(done: "ScrapeSummary") -> str:

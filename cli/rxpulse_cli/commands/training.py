@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rxpulse_cli.commands.files import Columns, Scale
+from rxpulse_cli.commands.files import Columns, Scale, Sheet
 from rxpulse_cli.commands.models import print_models
 from rxpulse_cli.output import Json, percent, print_json, print_table, progress_bar, say
 from rxpulse_cli.stores import open_store, score_waiting_reviews
@@ -111,6 +111,7 @@ def evaluate(
     report: Annotated[Path | None, typer.Option(help="Write an HTML report with plots.")] = None,
     column: Columns = None,
     scale: Scale = None,
+    sheet: Sheet = None,
     as_json: Json = False,
 ) -> None:
     """Measure a recipe beside the majority baseline. Nothing is registered."""
@@ -127,7 +128,7 @@ def evaluate(
     method = {"folds": folds, "hold_out": hold_out, "grid": choices, "learning_curve": report is not None}
     plan = EvaluationPlan.model_validate(_plan(recipe, aspects, classes, overrides, sample, seed) | method)
     plan.check()
-    reading = {"columns": chosen_columns(column or []), "scale": scale}
+    reading = {"columns": chosen_columns(column or []), "scale": scale, "sheet": sheet}
     with ExitStack() as stack:
         # Opened first, so that a bad path fails before the work and not after it.
         draft = stack.enter_context(replacing(report)) if report else None
@@ -182,16 +183,13 @@ def _value(text: str, otherwise: Any = None) -> Any:
 
 def _examples(source: Path | str | None, reading: dict[str, Any]) -> "Examples":
     from rxpulse_services.files.reader import ReadOptions
-    from rxpulse_services.reviews.examples import file_examples, stored_examples
+    from rxpulse_services.reviews.examples import file_examples, left_out, stored_examples
 
     if not isinstance(source, Path):
         return stored_examples(open_store(), source)
     examples, rejected = file_examples(source, ReadOptions.model_validate(reading))
-    if rejected:
-        say(
-            f"{len(rejected):,} rows were left out. Line {rejected[0].line}: {rejected[0].reason}.",
-            error=True,
-        )
+    for warning in left_out(rejected):
+        say(warning, error=True)
     return examples
 
 

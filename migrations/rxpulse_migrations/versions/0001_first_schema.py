@@ -108,6 +108,16 @@ def upgrade() -> None:
         postgresql_where=sa.text("site_id IS NOT NULL"),
     )
     op.create_table(
+        "idempotency_keys",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("request_hash", sa.Text(), nullable=False),
+        sa.Column("job_id", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["job_id"], ["jobs.id"], name="fk_idempotency_keys_job_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("key", name="pk_idempotency_keys"),
+    )
+    op.create_table(
         "retraining",
         sa.Column("schedule", sa.Text(), nullable=False),
         sa.Column("next_run_at", sa.DateTime(), nullable=False),

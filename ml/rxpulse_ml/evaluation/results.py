@@ -82,3 +82,4 @@ class Evaluation(Run):
     seed: int
     grid: list[GridPoint] = Field([], description="Best first, by accuracy outside the test texts.")
     others: list[Run] = []
+    warnings: list[str] = []

@@ -176,6 +176,14 @@ jobs = Table(
     Column("finished_at", UtcDateTime),
 )
 
+idempotency_keys = Table(
+    "idempotency_keys",
+    metadata,
+    Column("key", Text, primary_key=True),  # with the id of the caller's API key before it
+    Column("request_hash", Text, nullable=False),
+    Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE")),
+)
+
 tracked_drugs = Table(
     "tracked_drugs",
     metadata,

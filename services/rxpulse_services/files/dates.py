@@ -24,6 +24,8 @@ _PLAIN_ISO = re.compile(r"20\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d)?")
 # A spreadsheet's own count of days, here from 1982 to 2064.
 _SERIAL = re.compile(r"([345]\d{4})(?:[.,](\d+))?")
 _SERIAL_ORIGIN = datetime(1899, 12, 30)
+# Unix time in seconds or, as pandas writes JSON, in milliseconds.
+_EPOCH = re.compile(r"(1\d{9})(?:\d{3})?")
 _LONGEST = 60
 
 
@@ -33,7 +35,7 @@ def numeric_day(cell: str) -> str:
     return match[0] if match else ""
 
 
-def settle_order(days: Iterable[str]) -> DateOrder:
+def settle_order(days: Iterable[str]) -> DateOrder | None:
     """The order that the column's unambiguous dates show."""
     witnesses: dict[DateOrder, str] = {}
     open_case = None
@@ -55,10 +57,10 @@ def settle_order(days: Iterable[str]) -> DateOrder:
         raise InvalidInputError(
             f"No date shows whether {open_case} has the month or the day first. Add --date-order mdy or dmy."
         )
-    return next(iter(witnesses), "mdy")
+    return next(iter(witnesses), None)
 
 
-def parse_date(cell: str, order: DateOrder) -> tuple[date | None, datetime | None]:
+def parse_date(cell: str, order: DateOrder | None) -> tuple[date | None, datetime | None]:
     """The day, and the moment if the cell gives it to the second. A time zone is ignored."""
     if is_blank(cell):
         return None, None
@@ -72,11 +74,13 @@ def parse_date(cell: str, order: DateOrder) -> tuple[date | None, datetime | Non
     return moment.date(), None if moment.time() == time.min else moment
 
 
-def _parse_moment(text: str, order: DateOrder) -> datetime:
+def _parse_moment(text: str, order: DateOrder | None) -> datetime:
     if serial := _SERIAL.fullmatch(text):
         # Fewer than six decimals cannot hold the second.
         fraction = float(f"0.{serial[2]}") if len(serial[2] or "") >= 6 else 0
         return _SERIAL_ORIGIN + timedelta(days=int(serial[1]), seconds=round(fraction * 86_400))
+    if epoch := _EPOCH.fullmatch(text):
+        return datetime(1970, 1, 1) + timedelta(seconds=int(epoch[1]))
     clock = _TIME.search(text)
     day = _parse_day(text[: clock.start()] if clock else text, order)
     if not clock or clock[3] is None:
@@ -86,7 +90,7 @@ def _parse_moment(text: str, order: DateOrder) -> datetime:
 
 
 @lru_cache(maxsize=20_000)
-def _parse_day(text: str, order: DateOrder) -> date:
+def _parse_day(text: str, order: DateOrder | None) -> date:
     if (match := _YEAR_FIRST.fullmatch(text)) and len(text) >= 8:
         day = date(int(match[1]), int(match[3]), int(match[4]))
     elif match := _YEAR_LAST.fullmatch(text):

@@ -1,6 +1,10 @@
 """Importing a file of reviews."""
 
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, Field
 
@@ -9,7 +13,10 @@ from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.db.bulk import refresh_statistics
 from rxpulse_services.db.tables import listings, review_listings, reviews
 from rxpulse_services.drugs.listings import dataset_listing, product_listing
-from rxpulse_services.files.reader import ReadOptions, Rejected, ReviewFile
+from rxpulse_services.errors import ScrapeError
+from rxpulse_services.files.formats.source import Source
+from rxpulse_services.files.reader import Reading, ReadOptions, Rejected, ReviewFile
+from rxpulse_services.files.tables import format_of
 from rxpulse_services.reviews.filters import Name
 from rxpulse_services.reviews.review import Listing, Review
 from rxpulse_services.reviews.writer import ReviewWriter
@@ -17,6 +24,7 @@ from rxpulse_services.store import Store
 
 _BATCH = 5000
 _REJECTIONS_KEPT = 1000
+_ROWS_PREVIEWED = 3
 
 
 class ImportOptions(ReadOptions):
@@ -24,70 +32,114 @@ class ImportOptions(ReadOptions):
     dataset: Name | None = Field(None, description="The data set for rows without a drug.")
 
 
-class ImportSummary(BaseModel):
-    rows: int = Field(description="added + already_known + rejected.")
-    added: int
-    already_known: int
+class _Outcome(BaseModel):
+    rows: int
     rejected: int
     rejections: list[Rejected] = Field(description=f"The first {_REJECTIONS_KEPT:,}.")
-    columns: dict[str, str] = Field(description="The heading that each field was read from.")
-    scale: int
+    reading: Reading
     warnings: list[str]
+
+
+class ImportSummary(_Outcome):
+    """rows = added + already_known + rejected."""
+
+    added: int
+    already_known: int
+
+
+class ImportPreview(_Outcome):
+    first_rows: list[dict[str, Any]]
 
 
 def import_file(
     store: Store, path: Path, options: ImportOptions | None = None, progress: Progress = silent
 ) -> ImportSummary:
-    options = options or ImportOptions()
+    """Store a table of reviews, or a WebMD page saved from a browser."""
     progress(0, "checking the file")
-    file = ReviewFile(path, options)
-    default = None
-    if options.drug:
-        default = product_listing(options.drug)
-    elif options.dataset:
-        default = dataset_listing(options.dataset)
-    elif "drug" not in file.places:
-        raise InvalidInputError(
-            "The file has no drug column. Name the drug with --drug, "
-            "or keep the rows for training and evaluation only with --dataset NAME."
-        )
-
-    writer = ReviewWriter(store)
-    batch: list[tuple[Listing, Review]] = []
-    rejected, rejections = 0, list[Rejected]()
-    for row in file:
-        if not isinstance(row, Rejected):
-            line, drug, review = row
-            if listing := product_listing(drug) if drug else default:
-                batch.append((listing, review))
-            else:
-                row = Rejected(line, "it names no drug")
-        if isinstance(row, Rejected):
-            rejected += 1
-            if rejected <= _REJECTIONS_KEPT:
-                rejections.append(row)
-        elif len(batch) == _BATCH:
-            progress(file.table.share_read, "storing reviews")
-            writer.write(batch)
-            batch = []
-    writer.write(batch)
+    rows, writer = _Rows(path, options or ImportOptions()), ReviewWriter(store)
+    for batch in rows.batches(progress, "storing reviews"):
+        writer.write(batch)
     if writer.tally.added > _BATCH:
         with store.write() as connection:
             refresh_statistics(connection, reviews, review_listings, listings)
+    return ImportSummary(**rows.outcome(), **vars(writer.tally))
 
-    warnings = [
-        f"{n:,} {field} values were not understood and count as unknown."
-        for field, n in file.unrecognised.items()
-    ]
-    if "text" not in file.places:
-        warnings.append("No text column was found; name one with --column text=NAME.")
-    return ImportSummary(
-        rows=writer.tally.added + writer.tally.already_known + rejected,
-        added=writer.tally.added,
-        already_known=writer.tally.already_known,
-        rejected=rejected,
-        rejections=rejections,
-        columns={field: file.table.header[place] for field, place in file.places.items()},
-        scale=file.scale,
-        warnings=warnings,
-    )
+
+def preview_file(
+    path: Path, options: ImportOptions | None = None, progress: Progress = silent
+) -> ImportPreview:
+    """Read the whole file as an import would, and store nothing."""
+    rows, first = _Rows(path, options or ImportOptions()), list[dict[str, Any]]()
+    for batch in rows.batches(progress, "reading rows"):
+        first = first or [
+            {"drug": listing.drug, **asdict(review)} for listing, review in batch[:_ROWS_PREVIEWED]
+        ]
+    return ImportPreview(**rows.outcome(), first_rows=first)
+
+
+class _Rows:
+    """A file's usable reviews under their listings, with an account of the rest."""
+
+    def __init__(self, path: Path, options: ImportOptions) -> None:
+        self._count, self._rejected, self._rejections = 0, 0, list[Rejected]()
+        self._file: ReviewFile | None = None
+        self._usable: Iterator[tuple[Listing, Review]]
+        if format_of(source := Source(path)) == "html":
+            self._usable = _saved_page(source)
+            return
+        self._file = ReviewFile(path, options)
+        if options.drug or options.dataset:
+            default = (
+                product_listing(options.drug) if options.drug else dataset_listing(options.dataset or "")
+            )
+        elif "drug" in self._file.places:
+            default = None
+        else:
+            raise InvalidInputError(
+                "The file has no drug column. Name the drug with --drug, "
+                "or keep the rows for training and evaluation only with --dataset NAME."
+            )
+        self._usable = self._listed(self._file, default)
+
+    def batches(self, progress: Progress, step: str) -> Iterator[list[tuple[Listing, Review]]]:
+        while batch := list(islice(self._usable, _BATCH)):
+            self._count += len(batch)
+            progress(self._file.table.share_read if self._file else 1, step)
+            yield batch
+
+    def outcome(self) -> dict[str, Any]:
+        return {
+            "rows": self._count + self._rejected,
+            "rejected": self._rejected,
+            "rejections": self._rejections,
+            "reading": self._file.reading() if self._file else Reading(source="webmd", scale=5),
+            "warnings": self._file.warnings() if self._file else [],
+        }
+
+    def _listed(self, file: ReviewFile, default: Listing | None) -> Iterator[tuple[Listing, Review]]:
+        for row in file:
+            if not isinstance(row, Rejected):
+                line, drug, review = row
+                if listing := product_listing(drug) if drug else default:
+                    yield listing, review
+                    continue
+                row = Rejected(line, "it names no drug")
+            self._rejected += 1
+            if self._rejected <= _REJECTIONS_KEPT:
+                self._rejections.append(row)
+
+
+def _saved_page(source: Source) -> Iterator[tuple[Listing, Review]]:
+    from rxpulse_services.webmd.client import MAX_BODY_BYTES
+    from rxpulse_services.webmd.naming import listing_of
+    from rxpulse_services.webmd.parser import parse_page
+
+    with source.open() as content:
+        html = content.read(MAX_BODY_BYTES + 1)
+    if len(html) > MAX_BODY_BYTES:
+        raise InvalidInputError(f'The page is over {MAX_BODY_BYTES >> 20} MB. Save it as "HTML only".')
+    try:
+        page = parse_page(html.decode(errors="replace"))
+    except ScrapeError as error:
+        raise InvalidInputError(str(error)) from None
+    return ((listing_of(page, page.name), review) for review in page.reviews)

@@ -1,10 +1,12 @@
 """Writing files that are whole or absent, and safe to open in a spreadsheet."""
 
+import csv
 import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from rxpulse_ml.errors import InvalidInputError
 
@@ -30,3 +32,12 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def csv_writer(path: Path) -> Iterator[Any]:
+    """Writes CSV, or TSV if the name ends in .tsv."""
+    if path.suffix.lower() not in ("", ".csv", ".tsv", ".txt"):
+        raise InvalidInputError("The output is CSV or TSV. End its name with .csv or .tsv.")
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        yield csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")

@@ -28,10 +28,12 @@ def _read(cell: str) -> tuple[int, int | None] | None:
 
 
 @lru_cache(maxsize=1024)
-def parse_rating(cell: str, scale: int) -> int | None:
+def parse_rating(cell: str, scale: int | None) -> int | None:
     if (rating := _read(cell)) is None:
         return None
     stars, stated = rating
+    if scale not in (5, 10):
+        raise BadCellError("its scale is neither 5 nor 10")
     if not 1 <= stars <= scale or stated not in (None, scale):
         raise BadCellError(f"{shown(cell)} is not on the file's scale of 1 to {scale}")
     return stars

@@ -16,7 +16,7 @@ from rxpulse_services.files.cells import BadCellError, is_blank, shown
 from rxpulse_services.files.columns import ColumnField, header_key, locate
 from rxpulse_services.files.dates import DateOrder, numeric_day, parse_date, settle_order
 from rxpulse_services.files.ratings import parse_rating, settle_scale
-from rxpulse_services.files.table import Table
+from rxpulse_services.files.tables import open_table
 from rxpulse_services.reviews import vocabulary
 from rxpulse_services.reviews.filters import MAX_NAME_LENGTH, Name
 from rxpulse_services.reviews.review import Review
@@ -40,6 +40,17 @@ class ReadOptions(BaseModel):
     scale: Literal[5, 10] | None = None
     date_order: DateOrder | None = None
     source: Name | None = None
+    sheet: Name | None = Field(None, description="For a workbook with several tables.")
+
+
+class Reading(BaseModel):
+    """How a file was understood."""
+
+    columns: dict[str, str] = Field({}, description="The heading that each field was read from.")
+    ignored_columns: list[str] = []
+    source: str
+    scale: int | None = Field(description="Null if each row states its own.")
+    date_order: DateOrder | None = Field(None, description="Null if no date needs one.")
 
 
 @dataclass(frozen=True)
@@ -60,11 +71,11 @@ class ReviewFile:
     """Reads the file through once when made, so a fault of the whole is known before any row is used."""
 
     def __init__(self, path: Path, options: ReadOptions, *, dates: bool = True) -> None:
-        self.table = Table(path, options.columns)
+        self.table = open_table(path, options.columns, options.sheet)
         header = self.table.header
         places = {field: locate(header, options.columns, field) for field in get_args(ColumnField)}
         self.places: dict[ColumnField, int] = {f: place for f, place in places.items() if place is not None}
-        self.unrecognised: Counter[str] = Counter()
+        self._unrecognised: Counter[str] = Counter()
 
         source, usual_scale = self._layout()
         self.source = (options.source or source).strip().lower()
@@ -89,7 +100,9 @@ class ReviewFile:
                     ratings[cells[place][:80]] += 1
                 if dated is not None:
                     days[numeric_day(cells[dated])] = None
-        self.scale = options.scale or settle_scale(ratings, [header[place] for place in rated], usual_scale)
+        self.scale: int | None = options.scale
+        if not self.scale and "scale" not in self.places:
+            self.scale = settle_scale(ratings, [header[place] for place in rated], usual_scale)
         self.date_order = options.date_order or settle_order(days)
 
     def __iter__(self) -> Iterator[tuple[int, str | None, Review] | Rejected]:
@@ -103,6 +116,28 @@ class ReviewFile:
                 yield line, _label(row.get("drug", "")), self._review(row)
             except BadCellError as error:
                 yield Rejected(line, str(error))
+
+    def reading(self) -> Reading:
+        header = self.table.header
+        return Reading(
+            columns={field: header[place] for field, place in self.places.items()},
+            ignored_columns=[
+                name for place, name in enumerate(header) if name and place not in self.places.values()
+            ],
+            source=self.source,
+            scale=self.scale,
+            date_order=self.date_order,
+        )
+
+    def warnings(self) -> list[str]:
+        """About the rows read so far."""
+        found = [
+            f"{n:,} {field} values were not understood and count as unknown."
+            for field, n in self._unrecognised.items()
+        ]
+        if "text" not in self.places:
+            found.append("No text column was found; name one with --column text=NAME.")
+        return found
 
     def _layout(self) -> tuple[str, int | None]:
         """The site whose columns these are, and the scale that such columns usually have."""
@@ -120,10 +155,11 @@ class ReviewFile:
             raise BadCellError(f"the text is longer than {MAX_TEXT_LENGTH:,} characters")
         source = _label(row.get("source", ""))
         review = Review(source.lower() if source else self.source, clean_text(text))
+        scale = self.scale or _count(row["scale"])
         for field in _RATINGS:
-            if field in row and (stars := parse_rating(row[field], self.scale)):
+            if field in row and (stars := parse_rating(row[field], scale)):
                 setattr(review, field, stars)
-                review.scale = self.scale
+                review.scale = scale
         if not review.text and not review.scale:
             raise BadCellError("it has neither text nor a rating")
         review.day, review.posted_at = parse_date(row.get("date", ""), self.date_order)
@@ -134,7 +170,7 @@ class ReviewFile:
                 if value := parse(cell[:80]):
                     setattr(review, field, value)
                 elif not is_blank(cell):
-                    self.unrecognised[field] += 1
+                    self._unrecognised[field] += 1
         return review
 
 

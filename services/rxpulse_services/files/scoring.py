@@ -1,7 +1,6 @@
 """Scoring a file: the user's columns and row order, with ours added."""
 
-import csv
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -11,10 +10,11 @@ from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.labels import LABELS
 from rxpulse_ml.model import Model
 from rxpulse_ml.progress import Progress, silent
-from rxpulse_services.files.columns import ColumnField, locate
-from rxpulse_services.files.output import as_text, replacing
-from rxpulse_services.files.reader import review_text
-from rxpulse_services.files.table import Row, Table
+from rxpulse_services.files.columns import locate
+from rxpulse_services.files.formats.base import Row
+from rxpulse_services.files.output import as_text, csv_writer
+from rxpulse_services.files.reader import ReadOptions, review_text
+from rxpulse_services.files.tables import open_table
 from rxpulse_services.models.classify import score_texts
 
 _BATCH = 1000
@@ -28,26 +28,23 @@ class FileScores(BaseModel):
 
 
 def score_file(
-    model: Model, path: Path, output: Path, text_column: str | None = None, progress: Progress = silent
+    model: Model, path: Path, output: Path, options: ReadOptions | None = None, progress: Progress = silent
 ) -> FileScores:
     """Write CSV, or TSV if `output` ends in .tsv."""
-    chosen: Mapping[ColumnField, str] = {"text": text_column} if text_column else {}
-    table = Table(path, chosen)
-    place = locate(table.header, chosen, "text")
+    options = options or ReadOptions()
+    table = open_table(path, options.columns, options.sheet)
+    place = locate(table.header, options.columns, "text")
     if place is None:
         raise InvalidInputError("The file has no text column. Name it with --column text=NAME.")
     if output.exists() and output.samefile(path):
         raise InvalidInputError("The output would replace the input. Choose another name.")
-    if output.suffix.lower() not in ("", ".csv", ".tsv", ".txt"):
-        raise InvalidInputError("The output is CSV or TSV. End its name with .csv or .tsv.")
     ours = [f"{aspect}_{part}" for aspect in model.manifest.aspects for part in ("label", *LABELS)]
     ours += ["model", "error"]
     while set(ours) & set(table.header):
         ours = [f"rxpulse_{name}" for name in ours]
 
     rows, total, failed = iter(table), 0, 0
-    with replacing(output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, delimiter="\t" if output.suffix.lower() == ".tsv" else ",")
+    with csv_writer(output) as writer:
         writer.writerow([*map(as_text, table.header), *ours])
         while batch := list(islice(rows, _BATCH)):
             progress(table.share_read, "scoring rows")

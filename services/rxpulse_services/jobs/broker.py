@@ -41,6 +41,17 @@ def announce(settings: Settings, job_id: str) -> None:
             log.warning("The broker did not take job %s; it stays queued.", job_id)
 
 
+def workers_answering(broker_url: str, names: list[str] | None = None) -> list[str]:
+    from kombu.exceptions import KombuError
+
+    try:
+        return sorted(
+            name for reply in celery_app(broker_url).control.ping(names, timeout=2) for name in reply
+        )
+    except (KombuError, OSError):
+        return []
+
+
 def broker_answers(broker_url: str) -> bool:
     from redis import Redis, RedisError
     from redis.backoff import NoBackoff

@@ -1,16 +1,23 @@
 """Starting jobs for a caller: check the request now, do the work later."""
 
+import json
+from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any, BinaryIO
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
-from rxpulse_services.db.tables import jobs
+from rxpulse_ml.errors import InvalidInputError
+from rxpulse_ml.manifest import checksum
+from rxpulse_ml.plans import EvaluationPlan
+from rxpulse_services.db.bulk import upsert
+from rxpulse_services.db.tables import idempotency_keys, jobs
 from rxpulse_services.errors import BusyError
 from rxpulse_services.files.importing import ImportOptions
+from rxpulse_services.files.reader import ReadOptions
 from rxpulse_services.jobs.broker import announce
-from rxpulse_services.jobs.files import save_upload
+from rxpulse_services.jobs.files import input_file, save_upload
 from rxpulse_services.jobs.queue import Job, Kind, add_job, new_job_id
-from rxpulse_services.keys import ApiKey
 from rxpulse_services.models.registry import PRODUCTION, model_names, version_of
 from rxpulse_services.models.requests import EvaluationRequest, TrainingRequest
 from rxpulse_services.reviews.sets import listings_of_set
@@ -20,61 +27,93 @@ from rxpulse_services.tracking import scrape_target
 MAX_QUEUED_JOBS = 1000
 
 
-def submit_scrape(store: Store, drug: str) -> Job:
-    target = scrape_target(store, drug)
-    return _submit(store, "scrape", {"drug": target}, singleton=f"scrape:{target}")
+@dataclass(frozen=True)
+class Submitter:
+    """Starts jobs for one caller. With an idempotency key, a repeated request gets the first one's job."""
+
+    store: Store
+    caller: str = "keyless"  # the id of an API key
+    idempotency_key: str | None = None
+
+    def scrape(self, drug: str) -> Job:
+        target = scrape_target(self.store, drug)
+        return self._submit("scrape", {"drug": target}, singleton=f"scrape:{target}")
+
+    def train(self, request: TrainingRequest) -> Job:
+        request.check()
+        self._check_sets(request.on)
+        return self._submit("train", request.model_dump(mode="json"))
+
+    def evaluate(self, request: EvaluationRequest) -> Job:
+        request.check()
+        self._check_sets(request.on, *request.test_on)
+        return self._submit("evaluate", request.model_dump(mode="json"))
+
+    def evaluate_file(self, upload: BinaryIO, plan: EvaluationPlan, options: ReadOptions) -> Job:
+        plan.check()
+        params = {**plan.model_dump(mode="json"), "file": options.model_dump(mode="json")}
+        return self._submit("evaluate", params, upload, private_to=self.caller)
+
+    def compare(self, first: str, second: str, on: str | None = None) -> Job:
+        self._check_sets(on)
+        self._check_models(first, second)
+        return self._submit("compare", {"first": first, "second": second, "on": on})
+
+    def import_file(self, upload: BinaryIO, options: ImportOptions, *, dry_run: bool = False) -> Job:
+        return self._submit("import", {"file": options.model_dump(mode="json"), "dry_run": dry_run}, upload)
+
+    def score_file(self, upload: BinaryIO, options: ReadOptions, model: str | None = None) -> Job:
+        self._check_models(model := model or PRODUCTION)
+        params = {"file": options.model_dump(mode="json"), "model": model}
+        return self._submit("score-file", params, upload, private_to=self.caller)
+
+    def _check_sets(self, *names: str | None) -> None:
+        for name in filter(None, names):
+            listings_of_set(self.store, name)
+
+    def _check_models(self, *names: str) -> None:
+        for name in names:
+            version_of(name, model_names(self.store))
+
+    def _submit(
+        self, kind: Kind, params: dict[str, Any], upload: BinaryIO | None = None, **marks: str
+    ) -> Job:
+        job_id, job = new_job_id(), None
+        file = input_file(self.store, job_id)
+        try:
+            if upload:
+                save_upload(self.store, job_id, upload)
+            request = [kind, params, checksum(file) if upload and self.idempotency_key else None]
+            with self.store.write() as connection:
+                job = self._earlier_job(connection, sha256(json.dumps(request).encode()).hexdigest())
+                if job is None:
+                    _check_room(connection, kind)
+                    job = add_job(connection, kind, params, job_id=job_id, **marks)
+                    connection.execute(idempotency_keys.update().where(self._own_key()).values(job_id=job.id))
+        finally:
+            if job is None or job.id != job_id:
+                file.unlink(missing_ok=True)
+        # Only after the commit, or a quick worker would find no job.
+        announce(self.store.settings, job.id)
+        return job
+
+    def _earlier_job(self, connection: Connection, request_hash: str) -> Job | None:
+        if self.idempotency_key is None:
+            return None
+        # Of two requests at once, the second waits here until the first has committed its job.
+        row = {"key": f"{self.caller}:{self.idempotency_key}", "request_hash": request_hash}
+        connection.execute(upsert(connection, idempotency_keys).values(row).on_conflict_do_nothing())
+        earlier = connection.execute(select(idempotency_keys).where(self._own_key())).one()
+        if earlier.request_hash != request_hash:
+            raise InvalidInputError("This Idempotency-Key was used for another request. Send a new one.")
+        job = connection.execute(select(jobs).where(jobs.c.id == earlier.job_id)).mappings().first()
+        return Job(**job) if job else None
+
+    def _own_key(self) -> Any:
+        return idempotency_keys.c.key == f"{self.caller}:{self.idempotency_key or ''}"
 
 
-def submit_training(store: Store, request: TrainingRequest) -> Job:
-    request.check()
-    _check_sets(store, request.on)
-    return _submit(store, "train", request.model_dump(mode="json"))
-
-
-def submit_evaluation(store: Store, request: EvaluationRequest) -> Job:
-    request.check()
-    _check_sets(store, request.on, *request.test_on)
-    return _submit(store, "evaluate", request.model_dump(mode="json"))
-
-
-def submit_comparison(store: Store, first: str, second: str, on: str | None) -> Job:
-    names = model_names(store)
-    _check_sets(store, on)
-    return _submit(
-        store, "compare", {"first": version_of(first, names), "second": version_of(second, names), "on": on}
-    )
-
-
-def submit_import(store: Store, upload: BinaryIO, options: ImportOptions) -> Job:
-    return _submit(store, "import", options.model_dump(mode="json"), upload)
-
-
-def submit_file_scoring(
-    store: Store, upload: BinaryIO, model: str | None, text_column: str | None, sender: ApiKey | None
-) -> Job:
-    params = {"model": version_of(model or PRODUCTION, model_names(store)), "text_column": text_column}
-    return _submit(store, "score-file", params, upload, private_to=sender.id if sender else "keyless")
-
-
-def _check_sets(store: Store, *names: str | None) -> None:
-    for name in filter(None, names):
-        listings_of_set(store, name)
-
-
-def _submit(
-    store: Store, kind: Kind, params: dict[str, Any], upload: BinaryIO | None = None, **marks: str
-) -> Job:
-    with store.read() as connection:
-        waiting = select(func.count()).where(jobs.c.state == "queued", jobs.c.kind == kind)
-        if connection.execute(waiting).scalar_one() >= MAX_QUEUED_JOBS:
-            raise BusyError(
-                f"{MAX_QUEUED_JOBS:,} such jobs are waiting. Check that a worker runs, then retry."
-            )
-    job_id = new_job_id()
-    if upload:
-        save_upload(store, job_id, upload)
-    with store.write() as connection:
-        job = add_job(connection, kind, params, job_id=job_id, **marks)
-    # Only after the commit, or a quick worker would find no job.
-    announce(store.settings, job.id)
-    return job
+def _check_room(connection: Connection, kind: Kind) -> None:
+    waiting = select(func.count()).where(jobs.c.state == "queued", jobs.c.kind == kind)
+    if connection.execute(waiting).scalar_one() >= MAX_QUEUED_JOBS:
+        raise BusyError(f"{MAX_QUEUED_JOBS:,} such jobs are waiting. Check that a worker runs, then retry.")

@@ -1,6 +1,8 @@
 """The periodic round that keeps everything moving. Any number of tickers may run at once."""
 
+import time
 from datetime import timedelta
+from pathlib import Path
 
 from sqlalchemy import select
 
@@ -10,9 +12,11 @@ from rxpulse_services.jobs.leases import recover_expired
 from rxpulse_services.jobs.queue import UNFINISHED, add_job
 from rxpulse_services.models.retraining import queue_due_retraining
 from rxpulse_services.models.scoring import scoring_is_due
+from rxpulse_services.settings import Settings
 from rxpulse_services.store import Store
 from rxpulse_services.tracking import queue_due_scrapes
 
+_LAST_TICK = "last-tick"
 _PAUSE_AFTER_FAILED_SCORING = timedelta(minutes=1)
 
 
@@ -22,6 +26,13 @@ def tick(store: Store) -> None:
     queue_scoring(store)
     queue_due_retraining(store)
     expire_files(store)
+    (store.settings.data_dir / _LAST_TICK).touch()
+
+
+def is_ticking(settings: Settings, pulse: Path | None = None) -> bool:
+    """Whether a tick ran, or else touched `pulse`, a moment ago."""
+    pulse = pulse or settings.data_dir / _LAST_TICK
+    return pulse.exists() and time.time() - pulse.stat().st_mtime < 10 + 3 * settings.tick_seconds
 
 
 def queue_scoring(store: Store) -> None:

@@ -2,6 +2,8 @@
 
 from typing import Any, assert_never
 
+from pydantic_core import to_jsonable_python
+
 from rxpulse_ml.progress import Progress
 from rxpulse_services.jobs.files import input_file, result_file
 from rxpulse_services.jobs.queue import Job
@@ -9,41 +11,54 @@ from rxpulse_services.store import Store
 
 
 def perform(store: Store, job: Job, progress: Progress) -> dict[str, Any]:
+    result: dict[str, Any] = to_jsonable_python(_result(store, job, progress))
+    return result
+
+
+def _result(store: Store, job: Job, progress: Progress) -> object:
     """Each job has a fresh process, which imports only what its kind needs."""
+    params, upload = dict(job.params), input_file(store, job.id)
     match job.kind:
         case "scrape":
             from rxpulse_services.tracking import scrape_and_record
 
-            return scrape_and_record(store, job.params["drug"], progress).model_dump(mode="json")
+            return scrape_and_record(store, params["drug"], progress)
         case "import":
-            from rxpulse_services.files.importing import ImportOptions, import_file
+            from rxpulse_services.files.importing import ImportOptions, import_file, preview_file
 
-            options = ImportOptions(**job.params)
-            return import_file(store, input_file(store, job.id), options, progress).model_dump(mode="json")
+            options = ImportOptions(**params["file"])
+            if params["dry_run"]:
+                return preview_file(upload, options, progress)
+            return import_file(store, upload, options, progress)
         case "train":
             from rxpulse_services.models.requests import TrainingRequest
             from rxpulse_services.models.training import train
 
-            return train(store, TrainingRequest(**job.params), progress).model_dump(mode="json")
+            return train(store, TrainingRequest(**params), progress)
         case "evaluate":
-            from rxpulse_services.models.evaluation import evaluate_stored
+            from rxpulse_services.files.reader import ReadOptions
+            from rxpulse_services.models.evaluation import evaluate_file, evaluate_stored
             from rxpulse_services.models.requests import EvaluationRequest
 
-            return evaluate_stored(store, EvaluationRequest(**job.params), progress).model_dump(mode="json")
+            if reading := params.pop("file", None):
+                return evaluate_file(upload, ReadOptions(**reading), EvaluationRequest(**params), progress)
+            return evaluate_stored(store, EvaluationRequest(**params), progress)
         case "compare":
             from rxpulse_services.models.evaluation import compare_versions
 
-            return compare_versions(store, **job.params).model_dump(mode="json")
+            return compare_versions(store, **params)
         case "score-reviews":
             from rxpulse_services.models.scoring import score_reviews
 
             return score_reviews(store, progress)
         case "score-file":
+            from rxpulse_services.files.reader import ReadOptions
             from rxpulse_services.files.scoring import score_file
-            from rxpulse_services.models.loading import load_version
+            from rxpulse_services.models.loading import LoadedModels
 
-            model = load_version(store, job.params["model"])
-            paths = input_file(store, job.id), result_file(store, job.id)
-            return score_file(model, *paths, job.params["text_column"], progress).model_dump(mode="json")
+            model = LoadedModels(store).get(params["model"])
+            return score_file(
+                model, upload, result_file(store, job.id), ReadOptions(**params["file"]), progress
+            )
         case _:
             assert_never(job.kind)

@@ -47,9 +47,15 @@ def file_examples(path: Path, options: ReadOptions | None = None) -> tuple[Examp
 
     examples = _collect(readable())
     if not len(examples):
-        cause = f" Line {rejected[0].line}: {rejected[0].reason}." if rejected else ""
-        raise InvalidInputError(f"The file has no row with both text and a rating.{cause}")
+        raise InvalidInputError(
+            " ".join(["The file has no row with both text and a rating.", *left_out(rejected)])
+        )
     return examples, rejected
+
+
+def left_out(rejected: list[Rejected]) -> list[str]:
+    """A warning, if there is anything to warn of."""
+    return [f"{len(rejected):,} rows were left out. Line {row.line}: {row.reason}." for row in rejected[:1]]
 
 
 def _collect(rows: Iterable[tuple[str, Review]]) -> Examples:

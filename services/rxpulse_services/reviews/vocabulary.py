@@ -27,8 +27,8 @@ def _key(value: str) -> str:
 
 _AGES = {_key(band): band for band in AGES} | {_key(band.replace("-", " to ")): band for band in AGES}
 # Spreadsheets take two of the bands for dates.
-_AGES |= dict.fromkeys(("6 mar", "mar 6", "06 mar", "mar 06", "3 jun", "03 jun"), "3-6")
-_AGES |= dict.fromkeys(("12 jul", "jul 12", "7 dec", "07 dec"), "7-12")
+_AGES |= dict.fromkeys(("6 mar", "mar 6", "06 mar", "mar 06", "3 jun", "03 jun", "03 06", "06 03"), "3-6")
+_AGES |= dict.fromkeys(("12 jul", "jul 12", "7 dec", "07 dec", "07 12", "12 07"), "7-12")
 _AGES |= {"75 and over": _OLDEST, "75 or older": _OLDEST}
 _SEXES = {_key(sex): sex for sex in SEXES}
 _SEXES |= {"f": "Female", "woman": "Female", "m": "Male", "man": "Male", "non binary": "Nonbinary"}
@@ -42,7 +42,7 @@ def age_band(value: str) -> str | None:
     if years := re.fullmatch(r"(\d{1,2}|1[01]\d)(?:[.,]0+)?|(75)\s*\+", value.strip()):
         age = int(years[1] or years[2])
         return next((f"{low}-{high}" for low, high in _AGE_BANDS if age <= high), _OLDEST)
-    return _AGES.get(_key(value))
+    return _AGES.get(_key(re.sub(r"^\d{4}-(\d\d-\d\d)( 00:00:00)?$", r"\1", value)))
 
 
 @lru_cache(maxsize=1024)

@@ -40,6 +40,7 @@ _KNOWN = """
 class FirstPage:
     url: URL  # where redirects ended, without a query
     page: ReviewPage
+    html: str
 
 
 def page_url(url: URL, number: int) -> URL:
@@ -102,7 +103,7 @@ def _open(webmd: WebMD, url: URL) -> FirstPage | None:
     if not fetched or not fetched.url.path.startswith(_REVIEW_PATH):
         return None
     page = parse_page(fetched.html)
-    return FirstPage(fetched.url.copy_with(query=None), page) if page.name else None
+    return FirstPage(fetched.url.copy_with(query=None), page, fetched.html) if page.name else None
 
 
 def _remembered(store: Store, name: str) -> list[str]:

@@ -10,7 +10,7 @@ import httpx
 from protego import Protego
 
 from rxpulse_services import __version__
-from rxpulse_services.errors import ScrapeError
+from rxpulse_services.errors import BlockedError, ScrapeError
 from rxpulse_services.store import Store
 from rxpulse_services.webmd.hosts import permitted
 from rxpulse_services.webmd.throttle import pause, wait_for_turn
@@ -81,7 +81,7 @@ class WebMD:
                 with self._http.stream("GET", url) as response:
                     status = response.status_code
                     if status in (401, 403, 451) or response.headers.get("cf-mitigated") == "challenge":
-                        raise ScrapeError(
+                        raise BlockedError(
                             f"WebMD has blocked this client (HTTP {status}). RxPulse does not work around "
                             "blocks. Stop tracking, or ask WebMD for access."
                         )

@@ -3,6 +3,7 @@
 import re
 
 from rxpulse_services.drugs.names import drug_name, known_names, product_name
+from rxpulse_services.reviews.review import Listing
 from rxpulse_services.webmd.page import ReviewPage
 
 
@@ -27,6 +28,11 @@ def drug_of(page: ReviewPage) -> str:
     if page.name.partition("(")[2][:1].islower():
         return drug_name("-".join(parts[1:]))
     return parts[0]
+
+
+def listing_of(page: ReviewPage, place: str) -> Listing:
+    """With the drug in the key, an address that turns to another product starts afresh."""
+    return Listing(f"webmd:{place}:{drug_of(page)}", page.name, drug_of(page))
 
 
 def brands_of(page: ReviewPage) -> set[str]:

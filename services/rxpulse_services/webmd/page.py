@@ -6,6 +6,19 @@ from rxpulse_services.errors import ScrapeError
 from rxpulse_services.reviews.review import Review
 
 SOURCE = "webmd"
+# A whole page on which one of these is empty means that the site has changed.
+FIELDS = (
+    "site_id",
+    "text",
+    "effectiveness",
+    "ease_of_use",
+    "satisfaction",
+    "condition",
+    "age",
+    "sex",
+    "role",
+    "time_on_drug",
+)
 
 
 class UnreadablePageError(ScrapeError):

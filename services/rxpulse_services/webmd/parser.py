@@ -33,6 +33,9 @@ def parse_page(html: str) -> ReviewPage:
 
     if page.reviews:
         _complete_from_cards(page.reviews, readable)
+        # After paging in a browser, the saved JSON still holds the page that was opened first.
+        if readable and not {card.day for card in readable} & {review.day for review in page.reviews}:
+            page = replace(page, reviews=page.reviews + readable)
     elif cards:
         for card in cards:
             if isinstance(card, UnreadablePageError):
@@ -53,6 +56,11 @@ def _complete_from_cards(reviews: list[Review], cards: list[Review]) -> None:
     for review in reviews:
         twins = [other for other in reviews if _look_alike(review, other)]
         its_cards = [card for card in cards if _look_alike(review, card)]
+        if len(twins) > 1 or len(its_cards) > 1:
+            text = normalise(review.text)
+            twins, its_cards = (
+                [r for r in group if normalise(r.text) == text] for group in (twins, its_cards)
+            )
         # With more look-alikes than cards, nobody can tell whose card is missing.
         if len(twins) == len(its_cards):
             card = next(card for twin, card in zip(twins, its_cards, strict=True) if twin is review)
@@ -62,9 +70,10 @@ def _complete_from_cards(reviews: list[Review], cards: list[Review]) -> None:
 
 
 def _look_alike(a: Review, b: Review) -> bool:
-    return (
-        (a.day, a.satisfaction, a.effectiveness, a.ease_of_use)
-        == (b.day, b.satisfaction, b.effectiveness, b.ease_of_use)
-        and (a.age == b.age or not a.age or not b.age)
-        and normalise(a.text) == normalise(b.text)
-    )
+    """The text is compared only among these, since a card may show it masked or with markup rendered."""
+    return (a.day, a.satisfaction, a.effectiveness, a.ease_of_use) == (
+        b.day,
+        b.satisfaction,
+        b.effectiveness,
+        b.ease_of_use,
+    ) and (a.age == b.age or not a.age or not b.age)

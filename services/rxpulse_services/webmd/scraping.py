@@ -6,27 +6,25 @@ from datetime import date
 from math import ceil
 
 from pydantic import BaseModel
-from sqlalchemy import func, select
+from sqlalchemy import Text, cast, func, select
 
 from rxpulse_ml.progress import Progress, silent, step
 from rxpulse_services.db.bulk import upsert
 from rxpulse_services.db.locks import lock_corpus
-from rxpulse_services.db.tables import review_listings, webmd_pages
+from rxpulse_services.db.tables import review_listings, reviews, webmd_pages
 from rxpulse_services.drugs.listings import ensure_listings, learn_brands
-from rxpulse_services.drugs.lookup import canonical_name
 from rxpulse_services.errors import ScrapeError
-from rxpulse_services.reviews.review import Listing, Review
+from rxpulse_services.reviews.review import Review
 from rxpulse_services.reviews.writer import ReviewWriter
 from rxpulse_services.store import Store
 from rxpulse_services.webmd.addresses import FirstPage, first_pages, page_url
 from rxpulse_services.webmd.client import WebMD
-from rxpulse_services.webmd.naming import brands_of, drug_of
-from rxpulse_services.webmd.page import ReviewPage, UnreadablePageError
+from rxpulse_services.webmd.naming import brands_of, listing_of
+from rxpulse_services.webmd.page import FIELDS, ReviewPage, UnreadablePageError
 from rxpulse_services.webmd.parser import parse_page
 
 _ENOUGH_TO_JUDGE = 20
 _MAX_PAGES = 5000
-_WATCHED_FIELDS = ("text", "satisfaction", "condition", "age", "sex", "role", "site_id")
 
 
 class ScrapeSummary(BaseModel):
@@ -78,6 +76,7 @@ class _Walk:
         self._total = first.page.total
         self._page_size = len(first.page.reviews)
         self._seen: dict[object, Review] = {}
+        self.listing = listing_of(first.page, first.url.path)
         self.writer = ReviewWriter(store)
         self.pages = 0
         self.warnings: list[str] = []
@@ -85,12 +84,9 @@ class _Walk:
             raise UnreadablePageError(f"it counts {self._total} reviews but shows none")
         with store.write() as connection:
             lock_corpus(connection)
-            self.drug = canonical_name(connection, drug_of(first.page))
-            # With the drug in the key, an address that turns to another product starts afresh.
-            self.listing = Listing(
-                f"webmd:{first.url.path}:{drug_of(first.page)}", first.page.name, self.drug
-            )
-            self._id = ensure_listings(connection, {self.listing.key: self.listing})[self.listing.key][0]
+            self._id, self.drug = ensure_listings(connection, {self.listing.key: self.listing})[
+                self.listing.key
+            ]
             learn_brands(connection, brands_of(first.page), self.drug)
             row = connection.execute(select(webmd_pages).where(webmd_pages.c.listing_id == self._id)).first()
         self._mark = _Mark(row.newest_day, row.backfill_page, row.shortfall) if row else _Mark()
@@ -184,10 +180,17 @@ class _Walk:
             self.warnings.append(
                 f"{self.listing.name}: WebMD counts {total} reviews and {total - shortfall} are stored."
             )
-        if len(self._seen) >= _ENOUGH_TO_JUDGE:
-            for field in _WATCHED_FIELDS:
-                if not any(getattr(review, field) for review in self._seen.values()):
-                    self.warnings.append(f"{self.listing.name}: {field} was empty in every review read.")
+        empty = [
+            field for field in FIELDS if not any(getattr(review, field) for review in self._seen.values())
+        ]
+        if empty and len(self._seen) < _ENOUGH_TO_JUDGE:
+            # A few reviews may lack a field by chance, but not one that they had before.
+            filled = (func.count(func.nullif(cast(reviews.c[field], Text), "")) for field in empty)
+            query = select(*filled).select_from(reviews.join(review_listings))
+            with self._store.read() as connection:
+                before = connection.execute(query.where(review_listings.c.listing_id == self._id)).one()
+            empty = [field for field, count in zip(empty, before, strict=True) if count]
+        self.warnings += [f"{self.listing.name}: {field} was empty in every review read." for field in empty]
 
 
 def _key(review: Review) -> object:

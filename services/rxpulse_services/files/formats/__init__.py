@@ -1,0 +1,1 @@
+"""One reader per file format, each giving a header and rows of text cells."""
