@@ -10,7 +10,7 @@ from rxpulse_ml.arrays import Arrays
 from rxpulse_ml.ngrams import NgramCounter, inverse_document_frequency, weigh
 from rxpulse_ml.progress import Progress
 from rxpulse_ml.recipes.base import RecipeSettings
-from rxpulse_ml.vectors import CORPUS, VECTORS_HELP, word_vectors
+from rxpulse_ml.vectors import CBOW, VECTORS_HELP, word_vectors
 
 
 class FeatureSettings(RecipeSettings):
@@ -18,7 +18,7 @@ class FeatureSettings(RecipeSettings):
     ngrams: Literal[1, 2] = Field(1, description="The longest n-gram counted.")
     min_texts: int = Field(1, ge=1, description="An n-gram is kept if this many texts hold it.")
     max_features: int | None = Field(None, ge=1)
-    vectors: str = Field(CORPUS, description=VECTORS_HELP)
+    vectors: str = Field(CBOW, description=VECTORS_HELP)
     dimensions: int = Field(100, ge=1, le=1000, description="Of vectors that are trained here.")
 
 

@@ -15,8 +15,10 @@ from numpy.typing import NDArray
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.progress import Progress
 
-CORPUS = "corpus"
-VECTORS_HELP = f"`{CORPUS}` trains word2vec on the training texts; else a file, or a name on gensim's hub."
+# word2vec trained on the training texts. Paper 1's SVM settings suit the longer vectors of gensim's default,
+# CBOW; skip-gram learns more from little text.
+CBOW, SKIP_GRAM = "cbow", "skip-gram"
+VECTORS_HELP = f"`{CBOW}` or `{SKIP_GRAM}` trains word2vec here; else a file, or a name on gensim's hub."
 
 _EPOCHS = 10
 _MOST_WORDS_READ = 500_000
@@ -32,8 +34,8 @@ def word_vectors(
     source: str, documents: Sequence[list[str]], dimensions: int, most: int, seed: int, progress: Progress
 ) -> Vectors:
     """At most `most` vectors: first for the documents' commonest words, then the source's own."""
-    if source == CORPUS:
-        model = train_word2vec(documents, dimensions, seed, progress)
+    if source in (CBOW, SKIP_GRAM):
+        model = train_word2vec(source, documents, dimensions, seed, progress)
     else:
         progress(0, "reading word vectors")
         path = _locate(source)
@@ -50,15 +52,19 @@ def word_vectors(
     return Vectors(words, np.asarray(model[words], dtype=np.float32))
 
 
-def train_word2vec(documents: Sequence[list[str]], dimensions: int, seed: int, progress: Progress) -> Any:
+def train_word2vec(
+    algorithm: str, documents: Sequence[list[str]], dimensions: int, seed: int, progress: Progress
+) -> Any:
     from gensim.models import Word2Vec
     from gensim.models.callbacks import CallbackAny2Vec
 
     epochs = iter(range(_EPOCHS))
     reporter = CallbackAny2Vec()
     reporter.on_epoch_begin = lambda _: progress(next(epochs) / _EPOCHS, "training word vectors")
-    # Skip-gram learns from far less text than CBOW. With more than one worker, no seed repeats a run.
-    model = Word2Vec(vector_size=dimensions, sg=1, min_count=2, workers=1, seed=seed, epochs=_EPOCHS)
+    # With more than one worker, no seed repeats a run.
+    model = Word2Vec(
+        vector_size=dimensions, sg=algorithm == SKIP_GRAM, min_count=2, workers=1, seed=seed, epochs=_EPOCHS
+    )
     model.build_vocab(documents)
     if not len(model.wv):
         raise InvalidInputError("No word occurs twice in the training texts. Add reviews.")
@@ -77,7 +83,7 @@ def _locate(source: str) -> Path:
         return Path(downloader.load(source, return_path=True))
     except (OSError, ValueError):
         raise InvalidInputError(
-            f"{source!r} could not be fetched from gensim's hub. Set vectors to a file or to `{CORPUS}`."
+            f"{source!r} could not be fetched from gensim's hub. Set vectors to a file or to `{SKIP_GRAM}`."
         ) from None
 
 

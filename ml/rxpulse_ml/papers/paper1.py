@@ -12,6 +12,7 @@ from rxpulse_ml.labels import Task
 from rxpulse_ml.papers import published
 from rxpulse_ml.papers.workbench import Scores, Table, Workbench, points
 from rxpulse_ml.tokens import tokenise
+from rxpulse_ml.vectors import CBOW
 
 EFFECTIVENESS, SATISFACTION = Task(("effectiveness",), 2), Task(("satisfaction",), 2)
 
@@ -39,7 +40,7 @@ def reproduce(
     }
     # Unlike the paper's, these vectors have seen no text that is tested on.
     unseen = corpus.without(Examples.join(*sets.values(), *rated.values()))
-    vectors = {"vectors": bench.vectors(unseen, PAPER_1_CLEANING, 100)}
+    vectors = {"vectors": bench.vectors(CBOW, unseen, PAPER_1_CLEANING, 100)}
     settings: dict[str, dict[str, Any]] = {
         "naive-bayes": {},
         "svm": vectors,

@@ -11,6 +11,7 @@ from rxpulse_ml.examples import Examples
 from rxpulse_ml.labels import ASPECTS, LABELS, Task
 from rxpulse_ml.papers import published
 from rxpulse_ml.papers.workbench import Table, Workbench, points
+from rxpulse_ml.vectors import SKIP_GRAM
 
 TASK = Task(("satisfaction",), 3)
 # The share of the UCI set's test reviews that also stand in its training half.
@@ -24,7 +25,11 @@ def reproduce(bench: Workbench, reviews: Examples, corpus: Examples | None) -> l
     """`corpus` is a larger set: it gives the pretrained vectors, and the size that the explanation needs."""
     reviews = reviews.labelled_for(TASK)
     folds = stratified_folds(reviews, TASK, _FOLDS, bench.seed)
-    vectors = {"vectors": bench.vectors(corpus.without(reviews), PAPER_2_CLEANING, 300)} if corpus else {}
+    vectors = (
+        {"vectors": bench.vectors(SKIP_GRAM, corpus.without(reviews), PAPER_2_CLEANING, 300)}
+        if corpus
+        else {}
+    )
     measures = ("precision_macro", "recall_macro", "f1_macro")
     results = {"always the majority": majority_scores(folds, TASK)}
     for recipe in published.PAPER_2:

@@ -86,13 +86,13 @@ class Workbench:
             path.with_suffix(".part").replace(path)
         return _SCORES.validate_json(path.read_bytes())
 
-    def vectors(self, texts: Examples, cleaning: Sequence[Step], dimensions: int) -> str:
+    def vectors(self, algorithm: str, texts: Examples, cleaning: Sequence[Step], dimensions: int) -> str:
         """Train word2vec, and return the file for a recipe's `vectors` setting."""
-        path = self._path(".bin", texts.fingerprint(), cleaning, dimensions)
+        path = self._path(".bin", algorithm, texts.fingerprint(), cleaning, dimensions)
         if not path.exists():
             self._progress(0, "reading words")
             trained = train_word2vec(
-                list(WordReader(cleaning)(texts.texts)), dimensions, self.seed, self._progress
+                algorithm, list(WordReader(cleaning)(texts.texts)), dimensions, self.seed, self._progress
             )
             trained.save_word2vec_format(str(path.with_suffix(".part")), binary=True)
             path.with_suffix(".part").replace(path)

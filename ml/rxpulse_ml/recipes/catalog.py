@@ -51,7 +51,7 @@ _RECURRENT = {
 }
 _EMBEDDINGS: dict[str, dict[str, Any]] = {
     "": {"vectors": "learned", "dimensions": 200},
-    "-pretrained": {"vectors": "corpus", "dimensions": 300},
+    "-pretrained": {"vectors": "skip-gram", "dimensions": 300},
 }
 
 PAPER_1_RECIPES = {

@@ -15,7 +15,7 @@ from rxpulse_ml.examples import Examples
 from rxpulse_ml.progress import Progress, part
 from rxpulse_ml.recipes.base import Classifier, Probabilities, RecipeSettings, softmax
 from rxpulse_ml.sequences import FIRST_WORD, PADDING, UNKNOWN_WORD, batches_by_length, pad
-from rxpulse_ml.vectors import CORPUS, VECTORS_HELP, word_vectors
+from rxpulse_ml.vectors import CBOW, VECTORS_HELP, word_vectors
 
 if TYPE_CHECKING:
     from torch import nn
@@ -24,7 +24,7 @@ LEARNED = "learned"
 
 
 class NeuralSettings(RecipeSettings):
-    vectors: str = Field(CORPUS, description=f"`{LEARNED}` starts at random. {VECTORS_HELP}")
+    vectors: str = Field(CBOW, description=f"`{LEARNED}` starts at random. {VECTORS_HELP}")
     dimensions: int = Field(100, ge=1, le=1000, description="Of vectors that are trained here.")
     tune_vectors: bool = Field(False, description="Whether training may change pretrained vectors.")
     vocabulary: int = Field(43_000, ge=1)
