@@ -4,8 +4,12 @@ import json
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, any_, bindparam, func, select
-from sqlalchemy.types import ARRAY, Date, DateTime
+from sqlalchemy import ColumnElement, Connection, Table, any_, bindparam, cast, func, literal, select
+from sqlalchemy.types import ARRAY, Date, DateTime, Text, UserDefinedType
+
+
+class _Untyped(UserDefinedType[str]):
+    cache_ok = True
 
 
 def insert_rows(connection: Connection, table: Table, columns: Sequence[str], rows: Sequence[Any]) -> None:
@@ -15,7 +19,8 @@ def insert_rows(connection: Connection, table: Table, columns: Sequence[str], ro
     target = f"{table.name} ({', '.join(columns)})"
     if connection.dialect.name == "postgresql":
         driver: Any = connection.connection.driver_connection
-        with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+        with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN BINARY") as copy:
+            copy.set_types([table.c[name].type.compile(connection.dialect).lower() for name in columns])
             for row in rows:
                 copy.write_row(row)
         return
@@ -28,9 +33,14 @@ def insert_rows(connection: Connection, table: Table, columns: Sequence[str], ro
 def is_one_of(connection: Connection, column: ColumnElement[Any], values: Collection[Any]) -> Any:
     """Like IN, but with one parameter however many values there are."""
     if connection.dialect.name == "postgresql":
-        return column == any_(bindparam(None, list(values), type_=ARRAY(column.type)))
-    listed = func.json_each(json.dumps(list(_for_sqlite(column, values)))).table_valued("value")
-    return column.in_(select(listed.c.value))
+        if isinstance(column.type, Text):
+            return column == any_(bindparam(None, list(values), type_=ARRAY(Text)))
+        # The driver takes several times longer to pack a list than Postgres takes to parse its text.
+        # Sent without a type it is parsed once; as a string it would be parsed for every row.
+        listed = literal(f"{{{','.join(map(str, values))}}}", _Untyped())
+        return column == any_(cast(listed, ARRAY(column.type)))
+    each = func.json_each(json.dumps(list(_for_sqlite(column, values)))).table_valued("value")
+    return column.in_(select(each.c.value))
 
 
 def upsert(connection: Connection, table: Table) -> Any:

@@ -62,12 +62,14 @@ def settle_order(days: Iterable[str]) -> DateOrder | None:
 
 def parse_date(cell: str, order: DateOrder | None) -> tuple[date | None, datetime | None]:
     """The day, and the moment if the cell gives it to the second. A time zone is ignored."""
-    if is_blank(cell):
-        return None, None
-    text = cell.strip()[:_LONGEST]
     try:
         # The usual form is read at a tenth of the cost.
-        moment = datetime.fromisoformat(text) if _PLAIN_ISO.fullmatch(text) else _parse_moment(text, order)
+        if _PLAIN_ISO.fullmatch(cell):
+            moment = datetime.fromisoformat(cell)
+        elif is_blank(cell):
+            return None, None
+        else:
+            moment = _parse_moment(cell.strip()[:_LONGEST], order)
     except (ValueError, OverflowError):
         raise BadCellError(f"{shown(cell)} is not a date; write it as 2024-12-31") from None
     # Spreadsheets add midnight to a date that has no time.

@@ -1,6 +1,7 @@
 """Importing a file of reviews."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
@@ -57,8 +58,13 @@ def import_file(
     """Store a table of reviews, or a WebMD page saved from a browser."""
     progress(0, "checking the file")
     rows, writer = _Rows(path, options or ImportOptions()), ReviewWriter(store)
-    for batch in rows.batches(progress, "storing reviews"):
-        writer.write(batch)
+    # While the database takes one batch, the next is read.
+    with ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(lambda: None)
+        for batch in rows.batches(progress, "storing reviews"):
+            writing.result()
+            writing = pool.submit(writer.write, batch)
+        writing.result()
     if writer.tally.added > _BATCH:
         with store.write() as connection:
             refresh_statistics(connection, reviews, review_listings, listings)

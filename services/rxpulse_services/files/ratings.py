@@ -27,7 +27,6 @@ def _read(cell: str) -> tuple[int, int | None] | None:
     return int(match[1]), int(match[2]) if match[2] else None
 
 
-@lru_cache(maxsize=1024)
 def parse_rating(cell: str, scale: int | None) -> int | None:
     if (rating := _read(cell)) is None:
         return None

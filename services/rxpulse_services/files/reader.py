@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -21,7 +23,11 @@ from rxpulse_services.reviews import vocabulary
 from rxpulse_services.reviews.filters import MAX_NAME_LENGTH, Name
 from rxpulse_services.reviews.review import Review
 
+Stars = int | None
+Value = str | None
+
 _RATINGS: tuple[ColumnField, ...] = ("satisfaction", "effectiveness", "ease_of_use")
+_SINGLE: tuple[ColumnField, ...] = ("drug", "text", "date", "condition", "helpful_votes", "source")
 _DRUGS_COM_HEADINGS = {"drugname", "review", "rating", "usefulcount"}
 _PERSON: dict[ColumnField, Callable[[str], str | None]] = {
     "age": vocabulary.age_band,
@@ -94,12 +100,12 @@ class ReviewFile:
         ratings: Counter[str] = Counter()
         days: dict[str, None] = {}
         dated = self.places.get("date")
-        for _, cells, fault in self.table:
-            if not fault:
-                for place in rated:
-                    ratings[cells[place][:80]] += 1
-                if dated is not None:
-                    days[numeric_day(cells[dated])] = None
+        whole = (cells for _, cells, fault in self.table if not fault)
+        while batch := list(islice(whole, 1000)):
+            for place in rated:
+                ratings.update([cells[place][:80] for cells in batch])
+            if dated is not None:
+                days |= dict.fromkeys([numeric_day(cells[dated]) for cells in batch])
         self.scale: int | None = options.scale
         if not self.scale and "scale" not in self.places:
             self.scale = settle_scale(ratings, [header[place] for place in rated], usual_scale)
@@ -107,13 +113,35 @@ class ReviewFile:
 
     def __iter__(self) -> Iterator[tuple[int, str | None, Review] | Rejected]:
         """Each row's line, drug and review, or why it cannot be used."""
-        places = self.places.items()
+        # A field that the file lacks reads the empty cell added to each row.
+        single, stars, person = (
+            itemgetter(*(self.places.get(field, -1) for field in fields))
+            for fields in (_SINGLE, ("scale", *_RATINGS), _PERSON)
+        )
         for line, cells, fault in self.table:
             try:
                 if fault:
                     raise BadCellError(fault)
-                row = {field: cells[place] for field, place in places}
-                yield line, _label(row.get("drug", "")), self._review(row)
+                cells.append("")
+                drug, text, date, condition, votes, source = single(cells)
+                if len(text) > MAX_TEXT_LENGTH:
+                    raise BadCellError(f"the text is longer than {MAX_TEXT_LENGTH:,} characters")
+                described, unrecognised = _person(person(cells))
+                review = Review(
+                    ((source and _label(source)) or self.source).lower(),
+                    clean_text(review_text(text)),
+                    None,
+                    *parse_date(date, self.date_order),
+                    *_ratings(self.scale, *stars(cells)),
+                    *described,
+                    _label(condition),
+                    _count(votes),
+                )
+                if not review.text and not review.scale:
+                    raise BadCellError("it has neither text nor a rating")
+                if unrecognised:
+                    self._unrecognised.update(unrecognised)
+                yield line, _label(drug), review
             except BadCellError as error:
                 yield Rejected(line, str(error))
 
@@ -149,29 +177,24 @@ class ReviewFile:
         overall = "rating" in self.places and "satisfaction" not in self.places
         return "import", None if overall and not headings & {"stars", "starrating"} else 5
 
-    def _review(self, row: dict[ColumnField, str]) -> Review:
-        text = review_text(row.get("text", ""))
-        if len(text) > MAX_TEXT_LENGTH:
-            raise BadCellError(f"the text is longer than {MAX_TEXT_LENGTH:,} characters")
-        source = _label(row.get("source", ""))
-        review = Review(source.lower() if source else self.source, clean_text(text))
-        scale = self.scale or _count(row["scale"])
-        for field in _RATINGS:
-            if field in row and (stars := parse_rating(row[field], scale)):
-                setattr(review, field, stars)
-                review.scale = scale
-        if not review.text and not review.scale:
-            raise BadCellError("it has neither text nor a rating")
-        review.day, review.posted_at = parse_date(row.get("date", ""), self.date_order)
-        review.condition = _label(row.get("condition", ""))
-        review.helpful_votes = _count(row.get("helpful_votes", ""))
-        for field, parse in _PERSON.items():
-            if cell := row.get(field):
-                if value := parse(cell[:80]):
-                    setattr(review, field, value)
-                elif not is_blank(cell):
-                    self._unrecognised[field] += 1
-        return review
+
+# Cells that go together repeat together, so each combination is parsed once.
+@lru_cache(maxsize=4096)
+def _ratings(scale: int | None, own_scale: str, *cells: str) -> tuple[Stars, Stars, Stars, Stars]:
+    """The scale, if anything is rated, and the three ratings."""
+    scale = scale or _count(own_scale)
+    first, second, third = (parse_rating(cell, scale) for cell in cells)
+    return scale if first or second or third else None, first, second, third
+
+
+@lru_cache(maxsize=4096)
+def _person(cells: tuple[str, ...]) -> tuple[tuple[Value, Value, Value, Value], list[str]]:
+    """The reviewer's details, and the fields that were filled but not understood."""
+    age, sex, role, time = values = [
+        parse(cell[:80]) for parse, cell in zip(_PERSON.values(), cells, strict=True)
+    ]
+    found = zip(_PERSON, cells, values, strict=True)
+    return (age, sex, role, time), [field for field, cell, value in found if not value and not is_blank(cell)]
 
 
 @lru_cache(maxsize=20_000)

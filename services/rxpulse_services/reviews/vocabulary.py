@@ -1,7 +1,6 @@
 """The closed sets of values that describe a reviewer, and the spellings that lead to them."""
 
 import re
-from functools import lru_cache
 from unicodedata import normalize
 
 _AGE_BANDS = ((0, 2), (3, 6), (7, 12), (13, 18), (19, 24), (25, 34), (35, 44), (45, 54), (55, 64), (65, 74))
@@ -36,7 +35,6 @@ _ROLES = {_key(role): role for role in ROLES}
 _TIMES = {_key(time): time for time in TIMES_ON_DRUG}
 
 
-@lru_cache(maxsize=1024)
 def age_band(value: str) -> str | None:
     """The band for a band's name or for an age in years."""
     if years := re.fullmatch(r"(\d{1,2}|1[01]\d)(?:[.,]0+)?|(75)\s*\+", value.strip()):
@@ -45,16 +43,13 @@ def age_band(value: str) -> str | None:
     return _AGES.get(_key(re.sub(r"^\d{4}-(\d\d-\d\d)( 00:00:00)?$", r"\1", value)))
 
 
-@lru_cache(maxsize=1024)
 def sex_of(value: str) -> str | None:
     return _SEXES.get(_key(value))
 
 
-@lru_cache(maxsize=1024)
 def role_of(value: str) -> str | None:
     return _ROLES.get(_key(value))
 
 
-@lru_cache(maxsize=1024)
 def time_on_drug(value: str) -> str | None:
     return _TIMES.get(_key(value).removeprefix("on medication for ").removeprefix("on supplement for "))
