@@ -18,6 +18,7 @@ import psycopg
 from timing import corpus_argument
 
 from rxpulse_services.files.importing import import_file
+from rxpulse_services.memory import collect_rarely
 from rxpulse_services.startup import open_store
 
 
@@ -58,6 +59,7 @@ def with_pandas(store, path: Path) -> None:
 
 
 def measure(load, path: Path) -> tuple[float, float]:
+    collect_rarely()  # as the command does, and for both contenders
     store, started = open_store(), time.perf_counter()
     load(store, path)
     peak = sum(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))

@@ -1,6 +1,5 @@
 """The entry point: every command, and one way of reporting errors."""
 
-import gc
 import sys
 from io import TextIOWrapper
 
@@ -21,6 +20,7 @@ from rxpulse_cli.commands import (
     training,
 )
 from rxpulse_cli.output import report_error
+from rxpulse_services.memory import collect_rarely
 
 app = typer.Typer(
     help="What patients say about a drug.",
@@ -46,8 +46,7 @@ for feature in (
 
 
 def main() -> None:
-    # Imports and batches make many short-lived objects; collecting every 700 wastes a fifth of their time.
-    gc.set_threshold(100_000)
+    collect_rarely()
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for a terminal that lacks some character
     try:

@@ -19,7 +19,7 @@ from rxpulse_ml.recipes.base import Classifier
 from rxpulse_ml.recipes.catalog import build_to_train
 
 
-def rated_aspects(examples: Examples) -> tuple[Aspect, ...]:
+def _rated_aspects(examples: Examples) -> tuple[Aspect, ...]:
     """The aspects that have any label at all."""
     rated = (examples.labels != UNLABELLED).any(axis=0)
     return tuple(aspect for aspect, present in zip(ASPECTS, rated, strict=True) if present)
@@ -27,7 +27,7 @@ def rated_aspects(examples: Examples) -> tuple[Aspect, ...]:
 
 def train_model(examples: Examples, folder: Path, plan: Plan, progress: Progress = silent) -> Manifest:
     """Write a complete model into `folder`, empty or new. By default it learns every rated aspect."""
-    chosen = plan.aspects or rated_aspects(examples)
+    chosen = plan.aspects or _rated_aspects(examples)
     task = Task(tuple(aspect for aspect in ASPECTS if aspect in chosen), plan.classes)
     classifier = build_to_train(plan.recipe, task, plan.settings, plan.seed)
     examples = examples.labelled_for(task)

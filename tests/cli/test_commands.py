@@ -124,7 +124,6 @@ def test_doctor_names_what_broke(rxpulse, webmd, tmp_path):
     ]
     assert failed("--webmd", webmd.add("a", reviews, state=False)) == [
         "webmd JSON",
-        "webmd total",
         "webmd site_id",
     ]
     rxpulse("track", "veltrazine")

@@ -12,7 +12,7 @@ from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.evaluation import evaluate as module
 from rxpulse_ml.evaluation.evaluate import evaluate
 from rxpulse_ml.evaluation.report import render_report
-from rxpulse_ml.examples import Example, Examples
+from rxpulse_ml.examples import UNLABELLED, Example, Examples
 from rxpulse_ml.plans import EvaluationPlan
 from rxpulse_ml.tokens import tokenise
 from tests.support.reviews import SWAPPED, WORDS, invented_examples, invented_rows
@@ -77,6 +77,12 @@ def test_aspects_stand_side_by_side_on_the_permanent_test_part():
     assert (found.aspect, found.others[0].aspect) == ("satisfaction", "effectiveness")
     assert found.n == found.others[0].n == len(NOISY.part("test"))
     assert found.metrics["kappa"].mean > 0.3 > found.others[0].metrics["kappa"].mean
+
+
+def test_the_default_aspect_is_one_that_most_texts_have():
+    labels = NOISY.labels.copy()
+    labels[100:, 0] = UNLABELLED
+    assert evaluate(replace(NOISY, labels=labels), plan()).aspect == "effectiveness"
 
 
 def test_grid_search_picks_the_best_without_seeing_the_test_texts(monkeypatch):

@@ -141,6 +141,8 @@ def test_rows_without_a_drug_form_a_data_set_outside_the_aggregates(store, load)
     assert [load(rows, dataset="Trial").added for _ in range(2)] == [30, 0]
     assert list_drugs(store).items == []
     assert len(stored_examples(store, "trial")) == len(stored_examples(store)) == 30
+    load(invented_rows(5, 1), dataset="Trial")
+    assert (len(stored_examples(store, "trial")), list_drugs(store).items[0].reviews) == (35, 5)
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

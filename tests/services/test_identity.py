@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from rxpulse_services.drugs.lookup import list_drugs
 from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.files import importing
 from rxpulse_services.files.importing import import_file
@@ -118,8 +117,11 @@ def test_an_interrupted_import_is_completed_by_the_next(store, tmp_path, monkeyp
     monkeypatch.setattr(importing, "_BATCH", 50)
     path = write_csv(tmp_path / "rows.csv", [invented_rows(1)[0] | SHORT] * 70 + invented_rows(100))
 
+    steps = []
+
     def crash(done, step):
-        if "storing" in step and list_drugs(store).items:
+        steps.append(step)
+        if steps.count("storing reviews") == 2:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

@@ -50,7 +50,8 @@ def test_every_field_and_no_name():
 
 
 def test_the_cards_alone_give_the_same_review():
-    page = parse_page(render_page([ONE], 1, state=False))
+    page = parse_page(render_page([ONE], "1,204", state=False))
+    assert page.total == 1204
     assert (page.name, page.reviews) == (
         "Veltrazine (Veltrix)",
         [replace(EXPECTED, site_id=None, posted_at=None)],

@@ -140,6 +140,24 @@ def test_a_bad_page_fails_the_run_and_the_next_makes_up_for_it(sqlite, webmd, re
     assert scrape(sqlite, url).added == 50
 
 
+def test_a_last_page_that_was_withheld_is_asked_for_again(sqlite, webmd):
+    url = webmd.add(SLUG, ALL[:70])
+    webmd.faults[4] = [Reply(404)]
+    assert "counts 70 reviews and 60 are stored" in scrape(sqlite, url).warnings[0]
+    assert scrape(sqlite, url).added == 10
+
+
+@pytest.mark.parametrize(("count", "total"), [(40, 40), (45, "?")])
+def test_the_cards_alone_reach_the_last_page(sqlite, webmd, count, total):
+    assert scrape(sqlite, webmd.add(SLUG, ALL[:count], state=False, total=total)).added == count
+
+
+def test_a_title_alone_merges_no_drugs(sqlite, webmd):
+    scrape(sqlite, webmd.add("iron", site_reviews(2, 1), name="Iron", generics=[]))
+    scrape(sqlite, webmd.add("mix", site_reviews(3, 2), name="Prenatal Mix (Iron, Zinc)", generics=[]))
+    assert drug_sentiment(sqlite, "iron").reviews == 2
+
+
 def test_a_first_page_that_counts_reviews_but_shows_none_fails(sqlite, webmd):
     with pytest.raises(ScrapeError, match="counts 51 reviews but shows none"):
         scrape(sqlite, webmd.add(SLUG, [], total=51))

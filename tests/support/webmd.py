@@ -87,6 +87,8 @@ def render_page(
     script = f"<script>window.__INITIAL_STATE__={data}\n</script>" if state else ""
     body = "".join(_card(review) for review in reviews if cards and review.get("card", True))
     empty = "" if total else "<p>Be the first to share your experience with this treatment.</p>"
+    if body:
+        body += f'<section class="pagination"><label class="count">1-20 of {total}</label></section>'
     return (
         "<html><head><script>if (window.__INITIAL_STATE__) load('captcha')</script></head><body>"
         f'<h1 class="drug-name"> User Reviews for <a>{escape(name)}</a></h1>'

@@ -13,6 +13,7 @@ from rxpulse_services.jobs import leases
 from rxpulse_services.jobs.queue import Job
 from rxpulse_services.jobs.work import perform
 from rxpulse_services.logs import configure_logging, describe
+from rxpulse_services.memory import collect_rarely
 from rxpulse_services.store import Store
 from rxpulse_worker.child import read_orders
 
@@ -24,6 +25,7 @@ log = logging.getLogger("rxpulse_worker.job")
 def main() -> None:
     settings, payload = read_orders(when_parent_is_gone=lambda: os.killpg(0, signal.SIGKILL))
     configure_logging()
+    collect_rarely()
     os.nice(5)  # requests come first
     store, job = Store(settings), Job(**payload)
     reported = 0.0

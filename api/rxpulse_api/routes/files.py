@@ -35,7 +35,7 @@ class Upload(Strict):
 
 class ImportUpload(Upload):
     drug: Name | None = Field(None, description="The drug of rows that name none.")
-    dataset: Name | None = Field(None, description="The data set for rows without a drug.")
+    dataset: Name | None = Field(None, description="A data set for the rows, which then need no drug.")
     source: Name | None = None
     scale: Scale | None = None
     date_order: DateOrder | None = None

@@ -30,7 +30,9 @@ _REJECTIONS_SHOWN = 10
 def import_files(
     files: list[Path],
     drug: Annotated[str | None, typer.Option(help="The drug of rows that name none.")] = None,
-    dataset: Annotated[str | None, typer.Option(help="The data set for rows without a drug.")] = None,
+    dataset: Annotated[
+        str | None, typer.Option(help="A data set for the rows, which then need no drug.")
+    ] = None,
     source: Annotated[str | None, typer.Option(help="Where the reviews come from.")] = None,
     column: Columns = None,
     scale: Scale = None,

@@ -7,12 +7,11 @@ from rxpulse_ml.evaluation.runner import predict_folds
 from rxpulse_ml.evaluation.runs import describe_run, learning_curve
 from rxpulse_ml.evaluation.scores import fold_scores
 from rxpulse_ml.evaluation.splits import Fold, cross_domain, hold_out, stratified_folds
-from rxpulse_ml.examples import Examples
-from rxpulse_ml.labels import Task
+from rxpulse_ml.examples import UNLABELLED, Examples
+from rxpulse_ml.labels import ASPECTS, Aspect, Task
 from rxpulse_ml.plans import EvaluationPlan
 from rxpulse_ml.progress import Progress, part, silent, step
 from rxpulse_ml.recipes.catalog import build_to_train
-from rxpulse_ml.training import rated_aspects
 
 
 def evaluate(
@@ -25,7 +24,7 @@ def evaluate(
     """Cross-validate on `examples`; or, given `test_sets`, train on them and test on each of those."""
     plan.check()
     tests = test_sets or {}
-    aspects = plan.aspects or rated_aspects(examples)[:1] or ["satisfaction"]
+    aspects = plan.aspects or [_usual_aspect(examples)]
     tasks = [Task((aspect,), plan.classes) for aspect in dict.fromkeys(aspects)]
     settings, grid = plan.settings, []
     if plan.grid:
@@ -53,6 +52,12 @@ def evaluate(
         grid=grid,
         others=runs[1:],
     )
+
+
+def _usual_aspect(examples: Examples) -> Aspect:
+    """Satisfaction, unless another aspect is rated over twice as often."""
+    rated = (examples.labels != UNLABELLED).sum(axis=0)
+    return ASPECTS[0 if 2 * rated[0] >= rated.max() else int(rated.argmax())]
 
 
 def _search_grid(examples: Examples, task: Task, plan: EvaluationPlan, progress: Progress) -> list[GridPoint]:

@@ -30,7 +30,7 @@ _ROWS_PREVIEWED = 3
 
 class ImportOptions(ReadOptions):
     drug: Name | None = Field(None, description="The drug of rows that name none.")
-    dataset: Name | None = Field(None, description="The data set for rows without a drug.")
+    dataset: Name | None = Field(None, description="A data set for the rows, which then need no drug.")
 
 
 class _Outcome(BaseModel):
@@ -57,7 +57,9 @@ def import_file(
 ) -> ImportSummary:
     """Store a table of reviews, or a WebMD page saved from a browser."""
     progress(0, "checking the file")
-    rows, writer = _Rows(path, options or ImportOptions()), ReviewWriter(store)
+    options = options or ImportOptions()
+    rows = _Rows(path, options)
+    writer = ReviewWriter(store, dataset_listing(options.dataset) if options.dataset else None)
     # While the database takes one batch, the next is read.
     with ThreadPoolExecutor(1) as pool:
         writing = pool.submit(lambda: None)

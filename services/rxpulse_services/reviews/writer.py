@@ -26,7 +26,9 @@ class Tally:
 class ReviewWriter:
     """Serves one import or scrape. Each batch is one transaction, so a rerun finishes what a crash left."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, also: Listing | None = None) -> None:
+        """Every review is linked to `also` as well as to its own listing."""
+        self._also = {also.key: also} if also else {}
         self.tally = Tally()
         self._store = store
         self._claims: Claims = {}
@@ -35,7 +37,9 @@ class ReviewWriter:
         incoming = [(listing, Record.of(review)) for listing, review in batch]
         with self._store.write() as connection:
             last_id = old_last_id = lock_corpus(connection)
-            places = ensure_listings(connection, {listing.key: listing for listing, _ in incoming})
+            places = ensure_listings(
+                connection, {listing.key: listing for listing, _ in incoming} | self._also
+            )
             known, old_links = _candidates(connection, [record for _, record in incoming])
             old_texts = {record.id: record.review.text for record in known}
             matcher = Matcher(known, self._claims)
@@ -53,6 +57,7 @@ class ReviewWriter:
                 stored.drugs.add(drug)
                 matcher.claim(stored, new, listing.key)
                 links.add((listing_id, stored.id))
+            links |= {(places[key][0], review_id) for key in self._also for _, review_id in links}
 
             added = [record for record in touched.values() if record.id > old_last_id]
             changed = [record for record in touched.values() if record.id <= old_last_id]

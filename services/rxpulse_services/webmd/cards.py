@@ -1,5 +1,6 @@
 """Reviews from a page's visible cards: the only true source of sex and role."""
 
+import re
 from datetime import datetime
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -28,6 +29,13 @@ def read_cards(tree: LexborHTMLParser) -> list[Review | UnreadablePageError]:
         except UnreadablePageError as error:
             cards.append(error)
     return cards
+
+
+def read_total(tree: LexborHTMLParser) -> int | None:
+    """From the pager's "1-20 of 1,204"."""
+    pager = tree.css_first(".pagination .count")
+    total = re.search(r"of\s+(\d[\d,]{0,8})", pager.text() if pager else "")
+    return int(total[1].replace(",", "")) if total else None
 
 
 def stars_of(value: object) -> int | None:

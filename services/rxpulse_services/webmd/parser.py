@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser
 from rxpulse_ml.split import normalise
 from rxpulse_ml.text import clean_text
 from rxpulse_services.reviews.review import Review
-from rxpulse_services.webmd.cards import read_cards
+from rxpulse_services.webmd.cards import read_cards, read_total
 from rxpulse_services.webmd.page import ReviewPage, UnreadablePageError
 from rxpulse_services.webmd.state import read_state
 
@@ -40,7 +40,7 @@ def parse_page(html: str) -> ReviewPage:
         for card in cards:
             if isinstance(card, UnreadablePageError):
                 raise card
-        page = replace(page, reviews=readable)
+        page = replace(page, reviews=readable, total=page.total or read_total(tree))
     elif page.total is None:
         tree.strip_tags(["script", "style", "template"])
         if _NO_REVIEWS not in tree.text():

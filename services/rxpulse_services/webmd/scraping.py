@@ -23,7 +23,7 @@ from rxpulse_services.webmd.naming import brands_of, listing_of
 from rxpulse_services.webmd.page import FIELDS, ReviewPage, UnreadablePageError
 from rxpulse_services.webmd.parser import parse_page
 
-_ENOUGH_TO_JUDGE = 20
+_FULL_PAGE = 20
 _MAX_PAGES = 5000
 
 
@@ -87,7 +87,8 @@ class _Walk:
             self._id, self.drug = ensure_listings(connection, {self.listing.key: self.listing})[
                 self.listing.key
             ]
-            learn_brands(connection, brands_of(first.page), self.drug)
+            if first.page.ingredients:  # a title alone may put anything in its brackets
+                learn_brands(connection, brands_of(first.page), self.drug)
             row = connection.execute(select(webmd_pages).where(webmd_pages.c.listing_id == self._id)).first()
         self._mark = _Mark(row.newest_day, row.backfill_page, row.shortfall) if row else _Mark()
 
@@ -101,7 +102,7 @@ class _Walk:
                 min(number * self._page_size / (self._total or 1e9), 1),
                 f"page {number} of {self.listing.name}",
             )
-            if (number - 1) * self._page_size + len(page.reviews) == self._total:
+            if self._is_last(number, page):
                 break
             caught_up = caught_up or self._reaches_known(page)
             number += 1
@@ -113,9 +114,16 @@ class _Walk:
                 mark.newest_day, mark.backfill_page = newest, number
                 self._save_mark()
             page = self._fetch(number)
-        self._mark = _Mark(newest, None, self._shortfall())
+        # A last page that the site counts but did not show is asked for again next time.
+        withheld = page is None and (number - 1) * self._page_size < (self._total or 0)
+        self._mark = _Mark(newest, number if withheld else None, self._shortfall())
         self._save_mark()
         self._warn()
+
+    def _is_last(self, number: int, page: ReviewPage) -> bool:
+        if self._total is None:
+            return len(page.reviews) < _FULL_PAGE
+        return (number - 1) * self._page_size + len(page.reviews) == self._total
 
     def _reaches_known(self, page: ReviewPage) -> bool:
         known = self._mark.newest_day
@@ -183,7 +191,7 @@ class _Walk:
         empty = [
             field for field in FIELDS if not any(getattr(review, field) for review in self._seen.values())
         ]
-        if empty and len(self._seen) < _ENOUGH_TO_JUDGE:
+        if empty and len(self._seen) < _FULL_PAGE:
             # A few reviews may lack a field by chance, but not one that they had before.
             filled = (func.count(func.nullif(cast(reviews.c[field], Text), "")) for field in empty)
             query = select(*filled).select_from(reviews.join(review_listings))
