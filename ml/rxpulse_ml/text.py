@@ -2,6 +2,7 @@
 
 import html
 import re
+from unicodedata import normalize
 
 MAX_TEXT_LENGTH = 20_000
 
@@ -29,7 +30,7 @@ def clean_text(text: str) -> str:
     if not text.isascii():
         from ftfy import fix_encoding  # slow to import, and few texts need it
 
-        text = fix_encoding(_SURROGATE.sub("", text)).replace("\xa0", " ")
+        text = fix_encoding(normalize("NFC", _SURROGATE.sub("", text))).replace("\xa0", " ")
     # The substring checks spare nearly every text a far slower regular expression.
     if "@" in text or "[email" in text:
         text = _EMAIL.sub(EMAIL_MASK, text)

@@ -17,6 +17,7 @@ from rxpulse_ml.tokens import tokenise
         ("a &quot;miracle&quot; &amp;amp; more &#039;ok&#039;", "a \"miracle\" & more 'ok'"),
         ("nausea&not sleeping; R&D; <3", "nausea&not sleeping; R&D; <3"),
         ("it didnâ€™t work", "it didn’t work"),
+        ("cafe\u0301", "café"),
         (" nul\0 and \ud800surrogate\r\nline ", "nul and surrogate\nline"),
         ("write to jo.x@mail.example.org. Thanks", "write to [email]. Thanks"),
         ("write to [email\xa0protected]", "write to [email]"),

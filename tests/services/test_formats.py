@@ -64,6 +64,7 @@ FORMATS = {
     "json under a key": as_json(
         {"note": {"tags": ["a"]}, "items": [nested(row) for row in TYPED], "next": None}
     ),
+    "json, an object a line": b'{"reviews": [\n' + b",\n".join(map(as_json, TYPED)) + b"\n]}",
     "json from pandas": as_json([in_milliseconds(row) for row in TYPED]),
     "json lines": b"\n\n".join(as_json({k: v for k, v in row.items() if v}) for row in TYPED),
 }
@@ -96,8 +97,10 @@ def test_a_workbooks_own_troubles(tmp_path):
 
 
 def test_a_bad_json_line_is_rejected_alone(tmp_path):
-    rows = read(tmp_path / "f", b'{"text": "a \\ud800"}\n{"text": \n[1]\n{"text": "b"}\n')
-    assert [row.line if isinstance(row, Rejected) else row[1].text for row in rows] == ["a", 2, 3, "b"]
+    rows = read(
+        tmp_path / "f", b'# note\n{"text": "a \\ud800", "stars": NaN}\n{"text": \n[1]\n{"text": "b"}\n'
+    )
+    assert [row.line if isinstance(row, Rejected) else row[1].text for row in rows] == [1, "a", 3, 4, "b"]
 
 
 @pytest.mark.parametrize("name", ["xlsx", "parquet", "json", "json under a key"])

@@ -15,7 +15,7 @@ _STARTS: dict[Format, bytes] = {
     "xlsx": rb"PK\x03\x04",
     "xls": rb"\xd0\xcf\x11\xe0",
     "parquet": rb"PAR1",
-    "json": rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*[]{]|\{\s*")',
+    "json": rb'(?:\xef\xbb\xbf)?\s*(?:(?:#|//|```).*\n\s*)?(?:\[\s*[]{]|\{\s*")',
     "html": rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|!--)",
 }
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 import ijson
@@ -17,7 +17,7 @@ from rxpulse_services.files.formats.base import (
     flatten,
     no_header,
 )
-from rxpulse_services.files.formats.source import Source
+from rxpulse_services.files.formats.source import MAX_LINE_LENGTH, Source
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _EVENTS_SEARCHED = 10_000
@@ -28,7 +28,7 @@ class RecordTable:
 
     def __init__(self, source: Source, chosen: Chosen) -> None:
         self._source = source
-        self._list = self._find_list(chosen)
+        self._list = None if self._has_an_object_a_line(chosen) else self._find_list(chosen)
         keys: dict[str, None] = {}
         for _, record in self._records():
             keys |= dict.fromkeys(record or ())
@@ -50,13 +50,23 @@ class RecordTable:
             cells = [cell_text((record or {}).get(key)) for key in self._keys]
             yield Row(number, cells, "it is not a JSON object" if record is None else None)
 
-    def _find_list(self, chosen: Chosen) -> str | None:
-        """The path of the reviews within one document; None for JSON Lines."""
+    def _has_an_object_a_line(self, chosen: Chosen) -> bool:
+        with self._content() as content:
+            start = content.read(MAX_LINE_LENGTH).lstrip()
+        # Objects on lines of their own stand in a list, or under a key, only after a bracket.
+        for line in start.splitlines()[:3]:
+            with suppress(ValueError, RecursionError):
+                record = json.loads(line)
+                return isinstance(record, dict) and not _holds_a_list_of_reviews(record, chosen)
+            if line.lstrip().startswith(b"[") or line.rstrip().endswith((b"[", b"{")):
+                break
+        return False
+
+    def _find_list(self, chosen: Chosen) -> str:
+        """The path of the reviews within one document."""
         with self._content() as content:
             events = zip(range(_EVENTS_SEARCHED), ijson.parse(content, multiple_values=True), strict=False)
             for _, (path, event, value) in events:
-                if (path, event) == ("", "end_map"):
-                    break
                 if (
                     event == "map_key"
                     and path.rpartition(".")[2] == "item"
@@ -65,10 +75,10 @@ class RecordTable:
                     return str(path)
                 if (path, event) == ("", "start_array"):
                     return "item"
-        return None
+        return ""  # the document itself is one review
 
     def _records(self) -> Iterator[tuple[int, dict[str, object] | None]]:
-        for number, value in self._document() if self._list else self._lines():
+        for number, value in self._document() if self._list is not None else self._lines():
             yield number, flatten(value) if isinstance(value, dict) else None
 
     def _document(self) -> Iterator[tuple[int, Any]]:
@@ -91,4 +101,12 @@ class RecordTable:
             try:
                 yield content
             except ijson.JSONError:
-                raise InvalidInputError("The JSON is damaged or cut short. Export it again.") from None
+                raise InvalidInputError(
+                    "The JSON is cut short or not valid: it may hold no NaN, comment or trailing comma."
+                    " Export it again."
+                ) from None
+
+
+def _holds_a_list_of_reviews(record: dict[str, Any], chosen: Chosen) -> bool:
+    lists = (value for value in flatten(record).values() if isinstance(value, list) and value)
+    return best_header((list(items[0]) for items in lists if isinstance(items[0], dict)), chosen) is not None
