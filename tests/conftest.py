@@ -3,7 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
-from rxpulse_services.files.importing import ImportOptions, import_file
+from rxpulse_services.files.batches import ImportOptions
+from rxpulse_services.files.importing import import_file
 from rxpulse_services.startup import open_store
 from tests.support.postgres import postgres_server
 from tests.support.reviews import write_csv

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.model import load_model
 from rxpulse_services.drugs.lookup import list_drugs
+from rxpulse_services.files import importing
 from rxpulse_services.files.reader import ReadOptions, Rejected, ReviewFile
 from rxpulse_services.files.scoring import score_file
 from rxpulse_services.models.classify import classify
@@ -132,6 +133,16 @@ def test_bad_rows_are_reported_and_the_rest_load(load):
     assert (done.rows, done.added, done.rejected) == (6, 2, 4)
     assert [row.line for row in done.rejections] == [2, 3, 4, 5]
     assert done.warnings == ["1 age values were not understood and count as unknown."]
+
+
+def test_a_large_file_is_read_in_another_process_with_the_same_result(load, monkeypatch):
+    monkeypatch.setattr(importing, "_BATCH", 7)
+    rows = [*invented_rows(20), invented_rows(1)[0] | {"date": "soon"}]
+    here = load(rows)
+    monkeypatch.setattr(importing, "_BYTES_WORTH_A_PROCESS", 0)
+    assert load(rows) == here.model_copy(update={"added": 0, "already_known": 20})
+    with pytest.raises(InvalidInputError, match="--dataset"):
+        load([{"text": "Fine"}])
 
 
 def test_rows_without_a_drug_form_a_data_set_outside_the_aggregates(store, load):

@@ -121,7 +121,7 @@ def test_an_interrupted_import_is_completed_by_the_next(store, tmp_path, monkeyp
 
     def crash(done, step):
         steps.append(step)
-        if steps.count("storing reviews") == 2:
+        if steps.count("reading reviews") == 2:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

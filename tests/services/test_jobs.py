@@ -9,7 +9,7 @@ from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services import tracking
 from rxpulse_services.db.tables import jobs, now, tracked_drugs
 from rxpulse_services.errors import BusyError, ScrapeError
-from rxpulse_services.files.importing import ImportOptions
+from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.jobs import leases, submit
 from rxpulse_services.jobs.files import input_file, result_file
 from rxpulse_services.jobs.queue import cancel_job, get_job, list_jobs

@@ -3,9 +3,10 @@ import zipfile
 from datetime import timedelta
 
 import pytest
+from sqlalchemy import func, select
 
 from rxpulse_ml.errors import DamagedModelError, InvalidInputError
-from rxpulse_services.db.tables import now, retraining
+from rxpulse_services.db.tables import now, retraining, scores
 from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.errors import ConflictError
 from rxpulse_services.jobs.queue import list_jobs
@@ -170,4 +171,5 @@ def test_a_version_in_use_cannot_be_deleted(store, trained):
         release()
     registry.delete_model(store, version)
     assert not store.model_folder(version).exists() and version not in registry.model_names(store)
-    assert drug_sentiment(store, "veltrazine").scored == 500
+    with store.read() as connection:
+        assert connection.scalar(select(func.count()).select_from(scores)) == 500

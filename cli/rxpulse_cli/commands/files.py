@@ -44,8 +44,9 @@ def import_files(
     as_json: Json = False,
 ) -> None:
     """Store reviews from CSV, TSV, XLSX, JSON, Parquet or a saved WebMD page. None is stored twice."""
+    from rxpulse_services.files.batches import ImportOptions
     from rxpulse_services.files.columns import chosen_columns
-    from rxpulse_services.files.importing import ImportOptions, import_file, preview_file
+    from rxpulse_services.files.importing import import_file, preview_file
 
     given = {"drug": drug, "dataset": dataset, "source": source, "scale": scale, "date_order": date_order}
     options = ImportOptions.model_validate({**given, "sheet": sheet, "columns": chosen_columns(column or [])})

@@ -169,10 +169,6 @@ def upgrade() -> None:
         "review_listings",
         sa.Column("listing_id", sa.Integer(), nullable=False),
         sa.Column("review_id", ID, nullable=False),
-        sa.ForeignKeyConstraint(["listing_id"], ["listings.id"], name="fk_review_listings_listing_id"),
-        sa.ForeignKeyConstraint(
-            ["review_id"], ["reviews.id"], name="fk_review_listings_review_id", ondelete="CASCADE"
-        ),
         sa.PrimaryKeyConstraint("listing_id", "review_id", name="pk_review_listings"),
         sqlite_with_rowid=False,
     )
@@ -191,10 +187,6 @@ def upgrade() -> None:
         sa.Column("ease_of_use_negative", sa.REAL(), nullable=True),
         sa.Column("ease_of_use_neutral", sa.REAL(), nullable=True),
         sa.Column("ease_of_use_positive", sa.REAL(), nullable=True),
-        sa.ForeignKeyConstraint(["model_id"], ["models.id"], name="fk_scores_model_id", ondelete="CASCADE"),
-        sa.ForeignKeyConstraint(
-            ["review_id"], ["reviews.id"], name="fk_scores_review_id", ondelete="CASCADE"
-        ),
         sa.PrimaryKeyConstraint("model_id", "review_id", name="pk_scores"),
         sqlite_with_rowid=False,
     )

@@ -9,6 +9,6 @@ def lock_corpus(connection: Connection) -> int:
     """Wait for every other writer of reviews or scores. Returns the highest review id."""
     if connection.dialect.name == "postgresql":
         # Writers only look rows up by key. Statistics lag behind a growing table, and would have each
-        # batch, and each check of a foreign key, scan all of it.
+        # batch scan all of it.
         connection.exec_driver_sql("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
     return int(connection.execute(select(corpus.c.last_review_id).with_for_update()).scalar_one())

@@ -104,13 +104,16 @@ listings = Table(
     Column("drug", Text, index=True),
 )
 
+# This table and `scores` have no foreign keys, whose checks cost more than the rows themselves. They are
+# written only under the corpus lock, and whoever deletes a review, listing or model deletes its rows too.
 review_listings = Table(
     "review_listings",
     metadata,
-    Column("listing_id", ForeignKey("listings.id"), primary_key=True),
-    Column("review_id", ForeignKey("reviews.id", ondelete="CASCADE"), primary_key=True, index=True),
+    Column("listing_id", Integer, primary_key=True),
+    Column("review_id", Id, primary_key=True, index=True),
     sqlite_with_rowid=False,
 )
+links_with_listings = review_listings.join(listings, listings.c.id == review_listings.c.listing_id)
 
 # Brands whose ingredient a WebMD page has stated.
 brands = Table(
@@ -149,8 +152,8 @@ aliases = Table(
 scores = Table(
     "scores",
     metadata,
-    Column("model_id", ForeignKey("models.id", ondelete="CASCADE"), primary_key=True),
-    Column("review_id", ForeignKey("reviews.id", ondelete="CASCADE"), primary_key=True),
+    Column("model_id", Integer, primary_key=True),
+    Column("review_id", Id, primary_key=True),
     Column("trained_on", Boolean, nullable=False),
     *(Column(f"{aspect}_{label}", REAL) for aspect in ASPECTS for label in LABELS),
     sqlite_with_rowid=False,

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from rxpulse_services.drugs.sentiment import INVENTED_SOURCE
-from rxpulse_services.files.importing import ImportOptions, import_file
+from rxpulse_services.files.batches import ImportOptions
+from rxpulse_services.files.importing import import_file
 from rxpulse_services.models.scoring import score_reviews
 from rxpulse_services.settings import Settings, load_settings
 from rxpulse_services.startup import open_store

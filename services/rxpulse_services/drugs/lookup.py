@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from pydantic import BaseModel
 from sqlalchemy import Connection, func, or_, select
 
-from rxpulse_services.db.tables import brands, listings, review_listings
+from rxpulse_services.db.tables import brands, links_with_listings, listings, review_listings
 from rxpulse_services.drugs.names import drug_name, known_names, name_key, product_name
 from rxpulse_services.errors import NotFoundError
 from rxpulse_services.paging import DEFAULT_LIMIT, Page, page_by_name
@@ -94,10 +94,12 @@ def list_drugs(
         page = page_by_name(names.all(), str, limit, cursor)
         on_page = listings.c.drug.in_(page.items)
         counted = func.count(review_listings.c.review_id.distinct())
-        query = select(listings.c.drug, counted).outerjoin(review_listings).where(on_page)
+        query = select(listings.c.drug, counted).select_from(links_with_listings).where(on_page)
         counts = dict(connection.execute(query.group_by(listings.c.drug)).all())
         found = {name: FoundDrug(name, {}) for name in page.items}
         for row in connection.execute(select(listings).where(on_page).order_by(listings.c.id)):
             found[row.drug].listings[row.id] = row.name
-    items = [ListedDrug(name=d.name, products=d.products, reviews=counts[d.name]) for d in found.values()]
+    items = [
+        ListedDrug(name=d.name, products=d.products, reviews=counts.get(d.name, 0)) for d in found.values()
+    ]
     return Page(items=items, next_cursor=page.next_cursor)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 from sqlalchemy import Row, func, select, true
 
-from rxpulse_services.db.tables import listings, review_listings, reviews
+from rxpulse_services.db.tables import links_with_listings, listings, review_listings, reviews
 from rxpulse_services.files.output import as_text, csv_writer
 from rxpulse_services.reviews.sets import listings_of_set
 from rxpulse_services.store import Store
@@ -44,7 +44,7 @@ def export_reviews(store: Store, output: Path, sets: Sequence[str] = (), layout:
     product = func.min(listings.c.name).filter(listings.c.drug.is_not(None)).label("product")
     chosen = (
         select(review_listings.c.review_id, product)
-        .join(listings)
+        .select_from(links_with_listings)
         .where(listings.c.id.in_(ids) if sets else true())
     )
     named = chosen.group_by(review_listings.c.review_id).subquery()

@@ -13,7 +13,7 @@ from rxpulse_ml.plans import EvaluationPlan
 from rxpulse_services.db.bulk import upsert
 from rxpulse_services.db.tables import idempotency_keys, jobs
 from rxpulse_services.errors import BusyError
-from rxpulse_services.files.importing import ImportOptions
+from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.files.reader import ReadOptions
 from rxpulse_services.jobs.broker import announce
 from rxpulse_services.jobs.files import input_file, save_upload

@@ -24,7 +24,8 @@ def _result(store: Store, job: Job, progress: Progress) -> object:
 
             return scrape_and_record(store, params["drug"], progress)
         case "import":
-            from rxpulse_services.files.importing import ImportOptions, import_file, preview_file
+            from rxpulse_services.files.batches import ImportOptions
+            from rxpulse_services.files.importing import import_file, preview_file
 
             options = ImportOptions(**params["file"])
             if params["dry_run"]:

@@ -16,7 +16,7 @@ from rxpulse_ml.labels import Aspect
 from rxpulse_ml.manifest import SHIPPED_MODEL, Manifest, read_manifest
 from rxpulse_services.db.bulk import upsert
 from rxpulse_services.db.locks import lock_corpus
-from rxpulse_services.db.tables import aliases, corpus, models
+from rxpulse_services.db.tables import aliases, corpus, models, scores
 from rxpulse_services.errors import ConflictError, NotFoundError
 from rxpulse_services.recent import outlast_readers
 from rxpulse_services.store import Store
@@ -155,6 +155,7 @@ def delete_model(store: Store, name: str) -> None:
             raise ConflictError(f"Aggregates use {version} until rescoring ends. Delete it then.")
         if version == read_manifest(SHIPPED_MODEL)[0]:
             raise ConflictError(f"{version} is part of the package, and would come back at the next start.")
+        connection.execute(scores.delete().where(scores.c.model_id == model_id))
         connection.execute(models.delete().where(models.c.id == model_id))
     outlast_readers()
     shutil.rmtree(store.model_folder(version), ignore_errors=True)

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.examples import Example, Examples
 from rxpulse_ml.labels import ASPECTS, label_of
-from rxpulse_services.db.tables import listings, review_listings, reviews
+from rxpulse_services.db.tables import links_with_listings, listings, review_listings, reviews
 from rxpulse_services.drugs.names import drug_name
 from rxpulse_services.files.reader import ReadOptions, Rejected, ReviewFile
 from rxpulse_services.reviews.review import Review
@@ -20,7 +20,7 @@ def stored_examples(store: Store, name: str | None = None) -> Examples:
     """The reviews of a collection, data set or drug; by default all. They are grouped by drug."""
     group = (
         select(func.coalesce(func.min(listings.c.drug), func.min(listings.c.key)))
-        .select_from(review_listings.join(listings))
+        .select_from(links_with_listings)
         .where(review_listings.c.review_id == reviews.c.id)
         .scalar_subquery()
     )

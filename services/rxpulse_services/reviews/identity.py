@@ -31,6 +31,10 @@ class Record:
             return cls(review, hashed, hashed)
         return cls(review, hashed, (hashed or 0) + (review.day.toordinal() if review.day else 1))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Only new records travel between processes."""
+        return Record, (self.review, self.text_hash, self.match_key)
+
     @property
     def distinctive(self) -> bool:
         return self.match_key == self.text_hash

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from datetime import date, datetime
+from operator import attrgetter
 
 
 @dataclass(slots=True)
@@ -24,8 +25,13 @@ class Review:
     condition: str | None = None
     helpful_votes: int | None = None
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Several times faster between processes than the default for slots."""
+        return Review, values_of(self)
+
 
 REVIEW_FIELDS = tuple(field.name for field in fields(Review))
+values_of = attrgetter(*REVIEW_FIELDS)
 
 
 @dataclass(frozen=True)

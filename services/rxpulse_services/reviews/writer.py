@@ -2,19 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from operator import attrgetter
 
 from sqlalchemy import Connection, bindparam, select, union
 
 from rxpulse_services.db.bulk import insert_rows, is_one_of
 from rxpulse_services.db.locks import lock_corpus
-from rxpulse_services.db.tables import corpus, listings, models, review_listings, reviews, scores
+from rxpulse_services.db.tables import (
+    corpus,
+    links_with_listings,
+    listings,
+    models,
+    review_listings,
+    reviews,
+    scores,
+)
 from rxpulse_services.drugs.listings import ensure_listings
 from rxpulse_services.reviews.identity import Claims, Matcher, Record
-from rxpulse_services.reviews.review import REVIEW_FIELDS, Listing, Review
+from rxpulse_services.reviews.review import REVIEW_FIELDS, Listing, Review, values_of
 from rxpulse_services.store import Store
-
-_values = attrgetter(*REVIEW_FIELDS)
 
 
 @dataclass
@@ -33,8 +38,7 @@ class ReviewWriter:
         self._store = store
         self._claims: Claims = {}
 
-    def write(self, batch: Sequence[tuple[Listing, Review]]) -> None:
-        incoming = [(listing, Record.of(review)) for listing, review in batch]
+    def write(self, incoming: Sequence[tuple[Listing, Record]]) -> None:
         with self._store.write() as connection:
             last_id = old_last_id = lock_corpus(connection)
             places = ensure_listings(
@@ -61,24 +65,28 @@ class ReviewWriter:
 
             added = [record for record in touched.values() if record.id > old_last_id]
             changed = [record for record in touched.values() if record.id <= old_last_id]
-            rows = [(r.id, r.text_hash, r.match_key, *_values(r.review)) for r in added]
+            rows = [(r.id, r.text_hash, r.match_key, *values_of(r.review)) for r in added]
             insert_rows(connection, reviews, ("id", "text_hash", "match_key", *REVIEW_FIELDS), rows)
             insert_rows(connection, review_listings, ("listing_id", "review_id"), sorted(links - old_links))
             _update(connection, changed)
             _forget_scores(connection, [r.id for r in changed if r.review.text != old_texts[r.id]])
             connection.execute(corpus.update().values(last_review_id=last_id))
         self.tally.added += len(added)
-        self.tally.already_known += len(batch) - len(added)
+        self.tally.already_known += len(incoming) - len(added)
 
 
 def _candidates(connection: Connection, new: list[Record]) -> tuple[list[Record], set[tuple[int, int]]]:
     """The stored reviews that share a key with the batch, and their links to listings."""
-    keys = (
-        (reviews.c.match_key, {record.match_key for record in new}),
-        (reviews.c.posted_at, {record.review.posted_at for record in new} - {None}),
-        (reviews.c.site_id, {record.review.site_id for record in new} - {None}),
+    timed = [record for record in new if record.review.posted_at]
+    lookups = (
+        is_one_of(connection, reviews.c.site_id, {record.review.site_id for record in new} - {None}),
+        is_one_of(connection, reviews.c.posted_at, [record.review.posted_at for record in timed]),
+        is_one_of(connection, reviews.c.match_key, {r.match_key for r in new if not r.review.posted_at}),
+        # Where both have a time, it alone decides.
+        is_one_of(connection, reviews.c.match_key, {r.match_key for r in timed})
+        & reviews.c.posted_at.is_(None),
     )
-    found = union(*(select(reviews.c.id).where(is_one_of(connection, c, values)) for c, values in keys))
+    found = union(*(select(reviews.c.id).where(lookup) for lookup in lookups))
     ids = connection.execute(found).scalars().all()
     columns = (reviews.c.id, reviews.c.text_hash, reviews.c.match_key, *(reviews.c[f] for f in REVIEW_FIELDS))
     rows = connection.execute(
@@ -88,7 +96,7 @@ def _candidates(connection: Connection, new: list[Record]) -> tuple[list[Record]
     links = set()
     for listing_id, review_id, drug, key in connection.execute(
         select(review_listings, listings.c.drug, listings.c.key)
-        .join(listings)
+        .select_from(links_with_listings)
         .where(is_one_of(connection, review_listings.c.review_id, ids))
     ):
         known[review_id].drugs.add(drug or key)
@@ -99,7 +107,7 @@ def _candidates(connection: Connection, new: list[Record]) -> tuple[list[Record]
 def _absorb(stored: Record, new: Record) -> bool:
     """Fill the stored review's gaps from a copy. Returns whether anything changed."""
     old, copy = stored.review, new.review
-    before, offered = _values(old), _values(copy)
+    before, offered = values_of(old), values_of(copy)
     if before == offered:
         return False
     # Under the site's own id the newer record is the truth, because reviews can be edited.
@@ -121,7 +129,7 @@ def _update(connection: Connection, changed: list[Record]) -> None:
             reviews.update().where(reviews.c.id == bindparam("review_id")),
             [
                 {"review_id": r.id, "text_hash": r.text_hash, "match_key": r.match_key}
-                | dict(zip(REVIEW_FIELDS, _values(r.review), strict=True))
+                | dict(zip(REVIEW_FIELDS, values_of(r.review), strict=True))
                 for r in changed
             ],
         )

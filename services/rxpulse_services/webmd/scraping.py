@@ -14,6 +14,7 @@ from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.tables import review_listings, reviews, webmd_pages
 from rxpulse_services.drugs.listings import ensure_listings, learn_brands
 from rxpulse_services.errors import ScrapeError
+from rxpulse_services.reviews.identity import Record
 from rxpulse_services.reviews.review import Review
 from rxpulse_services.reviews.writer import ReviewWriter
 from rxpulse_services.store import Store
@@ -165,7 +166,7 @@ class _Walk:
         # Reviews that arrive meanwhile push ones already read onto the next page.
         new = [review for review in page.reviews if _key(review) not in self._seen]
         self._seen |= {_key(review): review for review in new}
-        self.writer.write([(self.listing, review) for review in new])
+        self.writer.write([(self.listing, Record.of(review)) for review in new])
         self.pages += 1
 
     def _save_mark(self) -> None:
@@ -194,7 +195,7 @@ class _Walk:
         if empty and len(self._seen) < _FULL_PAGE:
             # A few reviews may lack a field by chance, but not one that they had before.
             filled = (func.count(func.nullif(cast(reviews.c[field], Text), "")) for field in empty)
-            query = select(*filled).select_from(reviews.join(review_listings))
+            query = select(*filled).where(reviews.c.id == review_listings.c.review_id)
             with self._store.read() as connection:
                 before = connection.execute(query.where(review_listings.c.listing_id == self._id)).one()
             empty = [field for field, count in zip(empty, before, strict=True) if count]
