@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from rxpulse_ml.labels import Label
 
 _CALIBRATION_BINS = 15
+_HEAVIEST_GROUP = 30
 
 
 def measure(
@@ -76,10 +77,12 @@ def share_error(
     residuals = np.eye(probabilities.shape[1])[targets] - probabilities
     _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     paired = sizes > 1
+    # A model knows its largest groups best, so they must not speak for the rest.
+    weights = np.minimum(sizes[paired], _HEAVIEST_GROUP)
     errors = []
     for column in residuals.T:
         products = (np.bincount(group, column) ** 2 - np.bincount(group, column**2))[paired]
-        squared_bias = (products / (sizes[paired] - 1)).sum() / max(sizes[paired].sum(), 1)
+        squared_bias = (weights * products / (sizes * (sizes - 1))[paired]).sum() / max(weights.sum(), 1)
         # A small test set cannot show that the bias is small, so its own noise is added.
         errors.append(float(np.sqrt(max(squared_bias, 0) + (column**2).mean() / len(column))))
     return errors

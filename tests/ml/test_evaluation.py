@@ -115,7 +115,8 @@ def test_words_and_causes_of_error():
         assert cause in causes[text.strip()]
         assert found.errors.by_cause[cause].accuracy == 0
     assert found.errors.by_cause["none"].accuracy == 1
-    assert all(word.word in WORDS[word.label] for word in found.informative_words[:10])
+    telling = {word.word: word.label for word in found.informative_words[:4]}
+    assert telling == dict.fromkeys(["wonderful", "relief", "perfect", "excellent"], "positive")
     assert "the" not in found.frequent_words["positive"] and "doctor" in found.frequent_words["positive"]
 
 

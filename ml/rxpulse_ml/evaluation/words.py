@@ -24,11 +24,11 @@ class WordCounts:
         self._telling = np.array([word.isalpha() and word not in stop_words() for word in self.words])
 
     def informative(self) -> list[InformativeWord]:
-        """Paper 1's measure, which is NLTK's: the ratio of smoothed chances that a text holds the word."""
+        """Paper 1's measure: the ratio of smoothed chances that a text holds the word."""
         chances = (self.holders + 0.5) / (self._sizes[:, None] + 1)
         odds = np.log(chances[-1] / chances[0])
-        # A word of one or two texts says nothing about a class, and may be somebody's name.
-        eligible = np.flatnonzero(self._telling & (self.holders[0] + self.holders[-1] >= 5))
+        # Without a text on each side, the ratio would come from the smoothing alone.
+        eligible = np.flatnonzero(self._telling & (self.holders[0] > 0) & (self.holders[-1] > 0))
         return [
             InformativeWord(
                 word=self.words[index],

@@ -14,17 +14,25 @@ def connect(database_url: str | None, data_dir: Path) -> Engine:
     url = make_url(database_url or URL.create("sqlite", database=str(data_dir / "rxpulse.db")))
     # hide_parameters keeps review text out of error messages.
     if url.get_backend_name() != "sqlite":
-        return create_engine(
+        engine = create_engine(
             url.set(drivername="postgresql+psycopg"),
             hide_parameters=True,
             pool_pre_ping=True,
             # A prepared plan would treat the drug with 5,000 reviews like the one with five.
             connect_args={"connect_timeout": 5, "prepare_threshold": None},
         )
+        event.listen(engine, "connect", _configure_postgres)
+        return engine
     engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 60})
     event.listen(engine, "connect", _configure_sqlite)
     event.listen(engine, "begin", _begin_sqlite)
     return engine
+
+
+def _configure_postgres(connection: Any, _: Any) -> None:
+    # The default assumes a spinning disk, and scans every review to find one drug's.
+    connection.execute("SET random_page_cost = 1.1")
+    connection.commit()
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: Any) -> None:
