@@ -1,0 +1,60 @@
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+from typer.main import get_command
+
+from rxpulse_cli.main import app
+from rxpulse_ml.manifest import SHIPPED_MODEL, read_manifest
+from rxpulse_services.settings import Settings
+from tests.support.programs import ROOT, RXPULSE
+from tests.support.reviews import invented_rows, write_csv
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+
+
+def examples(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
+def test_every_setting_and_command_is_documented():
+    for name in Settings.model_fields:
+        assert f"`RXPULSE_{name.upper()}`" in page("cli")
+    for name in get_command(app).commands:
+        assert f"`rxpulse {name}" in page("cli")
+
+
+def test_the_shipped_models_figures_are_its_manifests():
+    manifest = read_manifest(SHIPPED_MODEL)[1]
+    for scores in manifest.metrics.values():
+        names = ("binary_accuracy", "accuracy", "majority_accuracy", "f1_macro")
+        assert " | ".join(f"{scores[name]:.1%}" for name in names) in page("models")
+    assert f"{manifest.metrics['satisfaction']['binary_accuracy']:.1%}" in PAGES[0].read_text("utf-8")
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
+        headings = re.findall(
+            r"^#+ (.*)", (path.parent / file if file else path).read_text("utf-8"), re.MULTILINE
+        )
+        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_examples_run(tmp_path):
+    drugs = ("lisinopril", "sertraline", "metformin")
+    write_csv(
+        tmp_path / "reviews.csv", [row for n, drug in enumerate(drugs) for row in invented_rows(150, n, drug)]
+    )
+    for script in examples("cli", "python") + examples("evaluation", "python"):
+        assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
+    for line in "".join(
+        examples("files", "sh") + examples("evaluation", "sh") + examples("models", "sh")[:1]
+    ).splitlines():
+        assert subprocess.check_output([RXPULSE, *shlex.split(line, comments=True)[1:]], cwd=tmp_path)
