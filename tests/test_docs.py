@@ -44,7 +44,9 @@ def test_links_lead_somewhere(path):
         headings = re.findall(
             r"^#+ (.*)", (path.parent / file if file else path).read_text("utf-8"), re.MULTILINE
         )
-        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+        assert not anchor or anchor in [
+            heading.lower().replace(" ", "-").replace("'", "") for heading in headings
+        ]
 
 
 def test_the_examples_run(tmp_path):
