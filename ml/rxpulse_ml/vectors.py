@@ -21,6 +21,8 @@ CBOW, SKIP_GRAM = "cbow", "skip-gram"
 VECTORS_HELP = f"`{CBOW}` or `{SKIP_GRAM}` trains word2vec here; else a file, or a name on gensim's hub."
 
 _EPOCHS = 10
+_MOST_CBOW_EPOCHS = 60
+_CBOW_WORDS_WANTED = 10_000_000
 _MOST_WORDS_READ = 500_000
 
 
@@ -58,17 +60,22 @@ def train_word2vec(
     from gensim.models import Word2Vec
     from gensim.models.callbacks import CallbackAny2Vec
 
-    epochs = iter(range(_EPOCHS))
+    epochs = _EPOCHS
+    if algorithm == CBOW:
+        # Ten passes over a few thousand reviews leave its vectors too alike for an SVM to use.
+        passes = _CBOW_WORDS_WANTED // (sum(map(len, documents)) + 1)
+        epochs = min(max(passes, _EPOCHS), _MOST_CBOW_EPOCHS)
+    begun = iter(range(epochs))
     reporter = CallbackAny2Vec()
-    reporter.on_epoch_begin = lambda _: progress(next(epochs) / _EPOCHS, "training word vectors")
+    reporter.on_epoch_begin = lambda _: progress(next(begun) / epochs, "training word vectors")
     # With more than one worker, no seed repeats a run.
     model = Word2Vec(
-        vector_size=dimensions, sg=algorithm == SKIP_GRAM, min_count=2, workers=1, seed=seed, epochs=_EPOCHS
+        vector_size=dimensions, sg=algorithm == SKIP_GRAM, min_count=2, workers=1, seed=seed, epochs=epochs
     )
     model.build_vocab(documents)
     if not len(model.wv):
         raise InvalidInputError("No word occurs twice in the training texts. Add reviews.")
-    model.train(documents, total_examples=len(documents), epochs=_EPOCHS, callbacks=[reporter])
+    model.train(documents, total_examples=len(documents), epochs=epochs, callbacks=[reporter])
     return model.wv
 
 

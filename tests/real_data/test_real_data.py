@@ -8,12 +8,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from rxpulse_ml.evaluation.evaluate import evaluate
 from rxpulse_ml.metrics import binary_accuracy
 from rxpulse_ml.model import load_model
+from rxpulse_ml.plans import EvaluationPlan
 from rxpulse_services.drugs.names import drug_name, known_names
 from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.files.importing import import_file
-from rxpulse_services.reviews.examples import stored_examples
+from rxpulse_services.reviews.examples import file_examples, stored_examples
 from rxpulse_services.startup import open_store
 from rxpulse_services.webmd.naming import drug_of
 from rxpulse_services.webmd.parser import parse_page
@@ -70,6 +72,12 @@ def test_the_corpus_and_the_shipped_model(data):
     accuracy = binary_accuracy(test.labels[:, 0], model.classifier.probabilities(test.texts)[:, 0])
     assert accuracy == pytest.approx(model.manifest.metrics["satisfaction"]["binary_accuracy"], abs=2e-4)
     assert accuracy >= 0.85
+
+
+def test_the_svm_learns_from_a_small_set_with_its_own_vectors(data):
+    plan = EvaluationPlan(recipe="svm", classes=2, hold_out=True)
+    found = evaluate(file_examples(data / "paper" / "cancer.csv")[0], plan)
+    assert found.metrics["kappa"].mean > 0.25
 
 
 def test_the_brand_table_agrees_with_the_fda(data):
