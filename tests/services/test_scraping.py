@@ -123,14 +123,12 @@ def test_paging_goes_on_from_where_a_redirect_ends(sqlite, webmd):
     [
         (Reply(body="<html>A new design</html>"), "cannot be read"),
         (Reply(body=render_page(ALL[:20], 70)), "repeats an earlier page"),
-        (Reply(body=render_page([], 70)), "shows no reviews"),
-        (Reply(404), "shows no reviews"),
         (Reply(body=render_page(ALL[20:40], 70, "Somnavera", ["somnavera"])), "is about Somnavera"),
         (Reply(503, headers={"cf-mitigated": "challenge"}), "blocked"),
         (Reply(body=repeat(b"x" * 65536)), "over 10 MB"),
         (Reply(body=gzip.compress(bytes(2**25)), headers={"Content-Encoding": "gzip"}), "over 10 MB"),
     ],
-    ids=range(8),
+    ids=range(6),
 )
 def test_a_bad_page_fails_the_run_and_the_next_makes_up_for_it(sqlite, webmd, reply, message):
     url = webmd.add(SLUG, ALL[:70])
@@ -140,11 +138,15 @@ def test_a_bad_page_fails_the_run_and_the_next_makes_up_for_it(sqlite, webmd, re
     assert scrape(sqlite, url).added == 50
 
 
-def test_a_last_page_that_was_withheld_is_asked_for_again(sqlite, webmd):
+@pytest.mark.parametrize("reply", [Reply(404), Reply(body=render_page([], 70))], ids=["404", "empty"])
+@pytest.mark.parametrize(("page", "known"), [(2, 0), (4, 0), (2, 10)])
+def test_a_page_that_was_withheld_is_reported_and_asked_for_again(sqlite, webmd, reply, page, known):
+    scrape(sqlite, webmd.add(SLUG, ALL[70 - known : 70]))
     url = webmd.add(SLUG, ALL[:70])
-    webmd.faults[4] = [Reply(404)]
-    assert "counts 70 reviews and 60 are stored" in scrape(sqlite, url).warnings[0]
-    assert scrape(sqlite, url).added == 10
+    webmd.faults[page] = [reply]
+    assert f"counts 70 reviews and {20 * (page - 1) + known} are stored" in scrape(sqlite, url).warnings[0]
+    assert scrape(sqlite, url).warnings == []
+    assert stored(sqlite) == texts(ALL[:70])
 
 
 @pytest.mark.parametrize(("count", "total"), [(40, 40), (45, "?")])

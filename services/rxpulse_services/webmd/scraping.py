@@ -115,7 +115,7 @@ class _Walk:
                 mark.newest_day, mark.backfill_page = newest, number
                 self._save_mark()
             page = self._fetch(number)
-        # A last page that the site counts but did not show is asked for again next time.
+        # A page that the site counts but did not show is asked for again next time.
         withheld = page is None and (number - 1) * self._page_size < (self._total or 0)
         self._mark = _Mark(newest, number if withheld else None, self._shortfall())
         self._save_mark()
@@ -156,10 +156,6 @@ class _Walk:
                 return page
             if number <= expected:
                 raise ScrapeError(f"Page {number} of {self.listing.name} repeats an earlier page. Try later.")
-        elif number < expected:
-            raise ScrapeError(
-                f"Page {number} of {expected} for {self.listing.name} shows no reviews. Try later."
-            )
         return None
 
     def _save(self, page: ReviewPage) -> None:
