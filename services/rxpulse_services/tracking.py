@@ -34,12 +34,13 @@ def scrape_target(store: Store, drug: str) -> str:
 
 
 def track(store: Store, drug: str, schedule: str | None = None) -> TrackedDrug:
-    """Scrape a new drug at once and then on the schedule. For a tracked one, only the schedule changes."""
-    schedule = schedule or store.settings.scrape_schedule
-    change = {"schedule": schedule, "next_run_at": next_run(schedule)}
+    """Scrape a new drug at once and then on the schedule. A tracked one only takes a given schedule."""
+    change: dict[str, object] = {"schedule": tracked_drugs.c.schedule}
+    if schedule:
+        change = {"schedule": schedule, "next_run_at": next_run(schedule)}
     new = {
         "drug": scrape_target(store, drug),
-        "schedule": schedule,
+        "schedule": schedule or store.settings.scrape_schedule,
         "next_run_at": now(),
         "last_warnings": [],
     }

@@ -88,6 +88,7 @@ def test_scraping_and_tracking(api, finish, webmd):
     assert len(api.post("/v1/collections/mine/scrape").json()["items"]) == 2
     assert api.post("/v1/collections/mine/track").status_code == 200
     assert api.post("/v1/tracked-drugs", json={"drug": "B", "schedule": "0 * * * *"}).status_code == 201
+    assert api.post("/v1/tracked-drugs", json={"drug": "b"}).json()["schedule"] == "0 * * * *"
     assert [api.delete("/v1/tracked-drugs/a").status_code for _ in range(2)] == [204, 404]
     assert [(t["drug"], t["schedule"]) for t in api.get("/v1/tracked-drugs").json()["items"]] == [
         ("b", "0 * * * *")
