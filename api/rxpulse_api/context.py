@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Header, Path, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from rxpulse_services.jobs.submit import Submitter
+from rxpulse_services.jobs.submit import KEYLESS, Submitter
 from rxpulse_services.keys import ApiKey
 from rxpulse_services.paging import DEFAULT_LIMIT, MAX_LIMIT
 from rxpulse_services.reviews.filters import Name
@@ -27,7 +27,7 @@ async def _submitter(
     idempotency_key: Annotated[Name | None, Header(description="Repeating it returns the same job.")] = None,
 ) -> Submitter:
     key = request.state.key
-    return Submitter(request.app.state.store, key.id if key else "keyless", idempotency_key)
+    return Submitter(request.app.state.store, key.id if key else KEYLESS, idempotency_key)
 
 
 Submit = Annotated[Submitter, Depends(_submitter)]

@@ -17,8 +17,7 @@ def measure(
 ) -> dict[str, Any]:
     """Scores from 0 to 1; None where one is undefined. `probabilities` has a column for each label."""
     size = len(labels)
-    cells = np.bincount(targets * size + probabilities.argmax(axis=1), minlength=size * size)
-    confusion = cells.reshape(size, size)
+    confusion = confusion_matrix(targets, probabilities)
     right, actual, predicted = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
     accuracy, by_chance = right.sum() / len(targets), actual @ predicted / len(targets) ** 2
     scores = {
@@ -37,6 +36,13 @@ def measure(
         scores[f"{name}_macro"] = float(by_class.mean())
         scores |= {f"{name}_{label}": float(value) for label, value in zip(labels, by_class, strict=True)}
     return scores
+
+
+def confusion_matrix(targets: NDArray[np.int8], probabilities: NDArray[np.float32]) -> NDArray[np.intp]:
+    """Counts, with a row for each true label and a column for each chosen one."""
+    size = probabilities.shape[1]
+    cells = np.bincount(targets * size + probabilities.argmax(axis=1), minlength=size * size)
+    return cells.reshape(size, size)
 
 
 def reliability(

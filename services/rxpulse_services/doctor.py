@@ -73,8 +73,8 @@ def _models(store: Store) -> Iterator[tuple[str, bool, str]]:
 
 def _tracked(store: Store) -> Iterator[tuple[str, bool, str]]:
     for entry in list_tracked(store):
-        if trouble := entry.last_error or " ".join(entry.last_warnings):
-            yield f"tracked {entry.drug}", False, trouble
+        if entry.trouble:
+            yield f"tracked {entry.drug}", False, entry.trouble
 
 
 def _webmd(store: Store, drug: str) -> Iterator[tuple[str, bool, str]]:

@@ -27,10 +27,20 @@ class TrackedDrug(BaseModel):
     last_error: str | None = Field(description="Why the latest run failed; null if it succeeded.")
     last_warnings: list[str]
 
+    @property
+    def trouble(self) -> str:
+        """What went wrong in the latest run; empty if nothing did."""
+        return self.last_error or " ".join(self.last_warnings)
+
 
 def scrape_target(store: Store, drug: str) -> str:
     """One spelling for a name or URL. Refuses what could never be scraped."""
     return drug.strip() if review_url(drug.strip(), store.settings) else name_key(drug)
+
+
+def scrape_singleton(target: str) -> str:
+    """Scheduled and requested scrapes share this, so that a drug is never queued twice."""
+    return f"scrape:{target}"
 
 
 def track(store: Store, drug: str, schedule: str | None = None) -> TrackedDrug:
@@ -74,7 +84,9 @@ def queue_due_scrapes(store: Store) -> None:
             moved = tracked_drugs.update().where(*slot).values(next_run_at=next_run(entry.schedule))
             with store.write() as connection:
                 if connection.execute(moved).rowcount:
-                    add_job(connection, "scrape", {"drug": entry.drug}, singleton=f"scrape:{entry.drug}")
+                    add_job(
+                        connection, "scrape", {"drug": entry.drug}, singleton=scrape_singleton(entry.drug)
+                    )
 
 
 def scrape_and_record(store: Store, drug: str, progress: Progress = silent) -> ScrapeSummary:

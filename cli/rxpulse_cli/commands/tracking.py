@@ -71,7 +71,7 @@ def track(
                     t.schedule,
                     f"{t.next_run_at:%Y-%m-%d %H:%M}",
                     t.last_success_at and f"{t.last_success_at:%Y-%m-%d %H:%M}",
-                    t.last_error or " ".join(t.last_warnings),
+                    t.trouble,
                 )
                 for t in tracked
             ],

@@ -43,7 +43,7 @@ def predict_folds(empty: Classifier[Any], folds: Sequence[Fold], progress: Progr
 
 
 def _set_aside(classifier: Classifier[Any], train: Examples) -> tuple[Examples, Examples]:
-    """Training and validation rows. The last of a class is never set aside."""
+    """Training and validation rows. One row of each class always stays in training."""
     texts = np.unique(train.hashes)
     size = int(len(texts) * _VALIDATION_SHARE) if classifier.uses_validation else 0
     aside = np.isin(train.hashes, np.random.default_rng(classifier.seed).choice(texts, size, replace=False))

@@ -13,7 +13,7 @@ from rxpulse_ml.evaluation.splits import Fold
 from rxpulse_ml.evaluation.words import WordCounts
 from rxpulse_ml.examples import Examples
 from rxpulse_ml.labels import Task
-from rxpulse_ml.metrics import measure, reliability
+from rxpulse_ml.metrics import confusion_matrix, reliability
 from rxpulse_ml.progress import Progress
 from rxpulse_ml.recipes.base import Classifier, Probabilities
 from rxpulse_ml.tokens import tokenise
@@ -51,7 +51,7 @@ def describe_run(
         n=len(texts),
         metrics=fold_scores(folds, answers, task),
         baseline=majority_scores(folds, task),
-        confusion=measure(targets, probabilities, task.labels)["confusion"],
+        confusion=confusion_matrix(targets, probabilities).tolist(),
         class_balance=dict(zip(task.labels, balance.tolist(), strict=True)),
         roc=roc,
         reliability=reliability(targets, probabilities),

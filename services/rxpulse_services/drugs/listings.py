@@ -23,7 +23,8 @@ def dataset_listing(name: str) -> Listing:
 def ensure_listings(connection: Connection, wanted: Mapping[str, Listing]) -> dict[str, tuple[int, str]]:
     """For each key, the listing's id and its drug (for a data set, the key). Needs the corpus lock."""
     query = select(listings).where(is_one_of(connection, listings.c.key, wanted))
-    present = {row.key for row in connection.execute(query)}
+    rows = connection.execute(query).all()
+    present = {row.key for row in rows}
     if new := [listing for key, listing in wanted.items() if key not in present]:
         named = is_one_of(connection, brands.c.name, {listing.drug for listing in new} - {None})
         ingredient = {row.name: row.drug for row in connection.execute(select(brands).where(named))}
@@ -31,7 +32,8 @@ def ensure_listings(connection: Connection, wanted: Mapping[str, Listing]) -> di
             listings.insert(),
             [{"key": n.key, "name": n.name, "drug": ingredient.get(n.drug, n.drug)} for n in new],
         )
-    return {row.key: (row.id, row.drug or row.key) for row in connection.execute(query)}
+        rows = connection.execute(query).all()
+    return {row.key: (row.id, row.drug or row.key) for row in rows}
 
 
 def learn_brands(connection: Connection, names: Iterable[str], drug: str) -> None:

@@ -22,9 +22,10 @@ from rxpulse_services.models.registry import PRODUCTION, model_names, version_of
 from rxpulse_services.models.requests import EvaluationRequest, TrainingRequest
 from rxpulse_services.reviews.sets import listings_of_set
 from rxpulse_services.store import Store
-from rxpulse_services.tracking import scrape_target
+from rxpulse_services.tracking import scrape_singleton, scrape_target
 
 MAX_QUEUED_JOBS = 1000
+KEYLESS = "keyless"
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,12 @@ class Submitter:
     """Starts jobs for one caller. With an idempotency key, a repeated request gets the first one's job."""
 
     store: Store
-    caller: str = "keyless"  # the id of an API key
+    caller: str = KEYLESS  # the id of an API key
     idempotency_key: str | None = None
 
     def scrape(self, drug: str) -> Job:
         target = scrape_target(self.store, drug)
-        return self._submit("scrape", {"drug": target}, singleton=f"scrape:{target}")
+        return self._submit("scrape", {"drug": target}, singleton=scrape_singleton(target))
 
     def train(self, request: TrainingRequest) -> Job:
         request.check()
@@ -72,24 +73,28 @@ class Submitter:
             listings_of_set(self.store, name)
 
     def _check_models(self, *names: str) -> None:
+        known = model_names(self.store)
         for name in names:
-            version_of(name, model_names(self.store))
+            version_of(name, known)
 
     def _submit(
         self, kind: Kind, params: dict[str, Any], upload: BinaryIO | None = None, **marks: str
     ) -> Job:
         job_id, job = new_job_id(), None
         file = input_file(self.store, job_id)
+        key = None if self.idempotency_key is None else f"{self.caller}:{self.idempotency_key}"
         try:
             if upload:
                 save_upload(self.store, job_id, upload)
             request = [kind, params, checksum(file) if upload and self.idempotency_key else None]
             with self.store.write() as connection:
-                job = self._earlier_job(connection, sha256(json.dumps(request).encode()).hexdigest())
+                job = _earlier_job(connection, key, request) if key else None
                 if job is None:
                     _check_room(connection, kind)
                     job = add_job(connection, kind, params, job_id=job_id, **marks)
-                    connection.execute(idempotency_keys.update().where(self._own_key()).values(job_id=job.id))
+                    if key:
+                        claimed = idempotency_keys.update().where(idempotency_keys.c.key == key)
+                        connection.execute(claimed.values(job_id=job.id))
         finally:
             if job is None or job.id != job_id:
                 file.unlink(missing_ok=True)
@@ -97,20 +102,17 @@ class Submitter:
         announce(self.store.settings, job.id)
         return job
 
-    def _earlier_job(self, connection: Connection, request_hash: str) -> Job | None:
-        if self.idempotency_key is None:
-            return None
-        # Of two requests at once, the second waits here until the first has committed its job.
-        row = {"key": f"{self.caller}:{self.idempotency_key}", "request_hash": request_hash}
-        connection.execute(upsert(connection, idempotency_keys).values(row).on_conflict_do_nothing())
-        earlier = connection.execute(select(idempotency_keys).where(self._own_key())).one()
-        if earlier.request_hash != request_hash:
-            raise InvalidInputError("This Idempotency-Key was used for another request. Send a new one.")
-        job = connection.execute(select(jobs).where(jobs.c.id == earlier.job_id)).mappings().first()
-        return Job(**job) if job else None
 
-    def _own_key(self) -> Any:
-        return idempotency_keys.c.key == f"{self.caller}:{self.idempotency_key or ''}"
+def _earlier_job(connection: Connection, key: str, request: object) -> Job | None:
+    request_hash = sha256(json.dumps(request).encode()).hexdigest()
+    # Of two requests at once, the second waits here until the first has committed its job.
+    row = {"key": key, "request_hash": request_hash}
+    connection.execute(upsert(connection, idempotency_keys).values(row).on_conflict_do_nothing())
+    earlier = connection.execute(select(idempotency_keys).where(idempotency_keys.c.key == key)).one()
+    if earlier.request_hash != request_hash:
+        raise InvalidInputError("This Idempotency-Key was used for another request. Send a new one.")
+    job = connection.execute(select(jobs).where(jobs.c.id == earlier.job_id)).mappings().first()
+    return Job(**job) if job else None
 
 
 def _check_room(connection: Connection, kind: Kind) -> None:

@@ -11,6 +11,7 @@ from rxpulse_ml.labels import ASPECTS, label_of
 from rxpulse_services.db.tables import links_with_listings, listings, review_listings, reviews
 from rxpulse_services.drugs.names import drug_name
 from rxpulse_services.files.reader import ReadOptions, Rejected, ReviewFile
+from rxpulse_services.reviews.filters import in_listings
 from rxpulse_services.reviews.review import Review
 from rxpulse_services.reviews.sets import listings_of_set
 from rxpulse_services.store import Store
@@ -27,8 +28,7 @@ def stored_examples(store: Store, name: str | None = None) -> Examples:
     fields = ("source", "text", "scale", *ASPECTS)
     query = select(group, *(reviews.c[field] for field in fields)).where(reviews.c.text != "")
     if name:
-        listed = review_listings.c.listing_id.in_(listings_of_set(store, name))
-        query = query.where(reviews.c.id.in_(select(review_listings.c.review_id).where(listed)))
+        query = query.where(in_listings(listings_of_set(store, name)))
     with store.read() as connection:
         rows = connection.execute(query.order_by(reviews.c.id)).yield_per(10_000)
         return _collect((drug, Review(**dict(zip(fields, values, strict=True)))) for drug, *values in rows)

@@ -1,6 +1,6 @@
 """Choosing a drug's reviews. Statistics and lists share this, so both count the same rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from typing import Annotated, Any, Self
 
@@ -49,10 +49,14 @@ class Filters(BaseModel):
         return self
 
 
+def in_listings(ids: Iterable[int]) -> ColumnElement[bool]:
+    """IN counts a review once, however many of the listings hold it."""
+    return reviews.c.id.in_(select(review_listings.c.review_id).where(review_listings.c.listing_id.in_(ids)))
+
+
 def conditions(drug: FoundDrug, filters: Filters) -> list[ColumnElement[Any]]:
-    """WHERE clauses on the reviews table. IN counts a review once, however many listings hold it."""
-    listed = review_listings.c.listing_id.in_(drug.listing_ids(filters.product))
-    clauses: list[ColumnElement[Any]] = [reviews.c.id.in_(select(review_listings.c.review_id).where(listed))]
+    """WHERE clauses on the reviews table."""
+    clauses: list[ColumnElement[Any]] = [in_listings(drug.listing_ids(filters.product))]
     for name in ("condition", "age", "sex", "source"):
         if value := getattr(filters, name):
             column = reviews.c[name]

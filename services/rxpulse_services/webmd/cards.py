@@ -5,10 +5,9 @@ from datetime import datetime
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from rxpulse_ml.text import clean_text
 from rxpulse_services.reviews import vocabulary
 from rxpulse_services.reviews.review import Review
-from rxpulse_services.webmd.page import SOURCE, UnreadablePageError
+from rxpulse_services.webmd.page import SOURCE, UnreadablePageError, comment_text
 
 _ASPECTS = {"effectiveness": "effectiveness", "ease of use": "ease_of_use", "satisfaction": "satisfaction"}
 # In the order of the reviewer line.
@@ -79,8 +78,7 @@ def _comment(card: LexborNode) -> str:
     for part in parts:
         for control in part.css(".ellipses, .readMore, .readLess"):
             control.decompose()
-    text = clean_text("".join(part.text() for part in parts))
-    return "" if text == "None" else text
+    return comment_text("".join(part.text() for part in parts))
 
 
 def _text(node: LexborNode, selector: str) -> str:

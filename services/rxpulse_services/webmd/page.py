@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rxpulse_ml.text import clean_text
 from rxpulse_services.errors import ScrapeError
 from rxpulse_services.reviews.review import Review
 
@@ -34,3 +35,9 @@ class ReviewPage:
     brands: list[str]
     total: int | None  # the site's count over all pages
     reviews: list[Review]
+
+
+def comment_text(raw: str) -> str:
+    """The site writes "None" for a review without a comment."""
+    text = clean_text(raw)
+    return "" if text == "None" else text

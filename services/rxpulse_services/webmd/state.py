@@ -9,7 +9,7 @@ from rxpulse_ml.text import clean_text
 from rxpulse_services.reviews import vocabulary
 from rxpulse_services.reviews.review import Review
 from rxpulse_services.webmd.cards import stars_of
-from rxpulse_services.webmd.page import SOURCE, ReviewPage, UnreadablePageError
+from rxpulse_services.webmd.page import SOURCE, ReviewPage, UnreadablePageError, comment_text
 
 _START = re.compile(r"window\.__INITIAL_STATE__\s*=\s*(?=\{)")
 
@@ -38,11 +38,11 @@ def read_state(html: str) -> ReviewPage:
 
 def _review(entry: dict[str, Any]) -> Review:
     posted = datetime.strptime(entry["DatePosted"], "%m/%d/%Y %I:%M:%S %p")
-    text = clean_text(entry["UserExperience"] or "")
+    text = comment_text(entry["UserExperience"] or "")
     ratings = [stars_of(entry[f"RatingCriteria{number}"]) for number in (1, 2, 3)]
     return Review(
         source=SOURCE,
-        text="" if text == "None" else text,
+        text=text,
         site_id=clean_text(str(entry["userReviewId"] or ""))[:64] or None,
         day=posted.date(),
         posted_at=None if posted.time() == time.min else posted,
