@@ -1,0 +1,1 @@
+"""Side effects in patients' own words. `extract` finds them; `vocabulary` names them."""
