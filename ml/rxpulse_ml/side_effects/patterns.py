@@ -10,10 +10,15 @@ Phrase = tuple[frozenset[str], ...]
 
 @dataclass(eq=False, slots=True)
 class Node:
-    edges: list[tuple[frozenset[str], "Node"]] = field(default_factory=list)
+    edges: dict[str, tuple["Node", ...]] = field(default_factory=dict)
     skips: frozenset[str] = frozenset()
     # The rank settles ties between patterns that end on the same word.
     ranked_concept: tuple[int, str] | None = None
+
+    def link(self, words: frozenset[str], target: "Node") -> "Node":
+        for word in words:
+            self.edges[word] = (*self.edges.get(word, ()), target)
+        return self
 
 
 class Patterns:
@@ -22,8 +27,8 @@ class Patterns:
         self._classes = {name: value.split() for _, name, value in entries("classes.txt")}
         self._phrases: dict[str, list[Phrase]] = {}
         self._children: dict[tuple[Node, str], Node] = {}
-        self._soft = frozenset(self._classes["soft"])
-        self._links = self._soft.union(self._classes["link"])
+        self.soft = frozenset(self._classes["soft"])
+        self._links = self.soft.union(self._classes["link"])
         for rank, (_, concept, patterns) in enumerate(entries("vocabulary.txt")):
             for pattern in patterns.split(";"):
                 for node in self._ends(pattern.replace("~ ", "~").split()):
@@ -54,17 +59,17 @@ class Patterns:
 
     def _child(self, parent: Node, slot: str) -> Node:
         if (parent, slot) not in self._children:
-            child = self._children[parent, slot] = Node(skips=self._soft)
+            child = self._children[parent, slot] = Node(skips=self.soft)
             starts = [parent]
             if slot.startswith("~"):
                 starts.append(Node(skips=self._links))
-                parent.edges.append((self._links, starts[1]))
+                parent.link(self._links, starts[1])
             for phrase in self.phrases(slot.lstrip("~")):
                 node = child
                 for words in phrase[:0:-1]:
-                    node = Node([(words, node)], self._soft)
+                    node = Node(skips=self.soft).link(words, node)
                 for start in starts:
-                    start.edges.append((phrase[0], node))
+                    start.link(phrase[0], node)
         return self._children[parent, slot]
 
 

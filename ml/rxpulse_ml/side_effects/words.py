@@ -9,7 +9,7 @@ from rxpulse_ml.side_effects.vocabulary import entries
 STOP = "."
 
 _ENTITY = re.compile(r"&(?:amp;){0,3}#?\w{1,8};")
-_WORD = re.compile(r"([a-z]+(?:'+[a-z]+)*|[.,:()&]|0+(?:\.0+)?)")
+_WORD = re.compile(r"([a-z][a-z']*(?<!')|[.,:()&]|0+(?:\.0+)?)")
 _FOLD = bytes.maketrans(
     b"ABCDEFGHIJKLMNOPQRSTUVWXYZ123456789!?\n;/+`", b"abcdefghijklmnopqrstuvwxyz000000000...,,&'"
 )
