@@ -67,6 +67,7 @@ def _around(words: list[str], cues: list[str | None], start: int, end: int) -> t
     right_cues = [*filter(None, cues[end : end + len(right)]), STOP, STOP]
     lead = [*filterfalse(_skipped("before lists").__contains__, left[:10]), STOP, STOP, STOP]
     tail = [*right[:2], STOP, STOP]
+    governor = next(filterfalse(_skipped("in denials").__contains__, left), STOP)
     phrases = (
         f"lead {lead[1]} {lead[0]}",
         f"lead {lead[2]} {lead[1]} {lead[0]}",
@@ -76,6 +77,7 @@ def _around(words: list[str], cues: list[str | None], start: int, end: int) -> t
         f"cues _ {right_cues[0]} {right_cues[1]}",
     )
     nearest = [
+        "governor " + _cues().get(governor, governor),
         "lead " + lead[0],
         "tail " + tail[0],
         f"cues {left_cues[0]} _",

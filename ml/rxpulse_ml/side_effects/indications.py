@@ -22,6 +22,7 @@ class _Rule(NamedTuple):
     related: frozenset[str]
 
 
+@lru_cache(maxsize=4096)
 def indications(condition: str, drug_names: frozenset[str]) -> Indications:
     by_label, by_drug = _of_condition(condition), _of_drug(drug_names)
     return Indications(

@@ -19,21 +19,24 @@ WEIGHTS = DATA / "weights.txt"
 SCALE = 100  # weights are stored as whole hundredths
 BIAS = "bias"  # the family and the name of the intercept
 
+# Side effects get counted and quoted, so a doubtful one is better left out.
+_SURE_ENOUGH = 0.6
 _SCORES = Struct(f"<{len(LABELS)}I")
 _LIFT = sum(1 << 31 << 32 * place for place in range(len(LABELS)))  # keeps every packed score above zero
 
 
 def status_of(features: Features) -> Status | None:
+    """None for a wording that is no effect at all, or too doubtful to count."""
     weights = _packed_weights()
     total = _LIFT + weights[BIAS][BIAS]
     for family, names in features:
         total = sum(filter(None, map(weights[family].get, names)), total)
     experienced, *others = _SCORES.unpack(total.to_bytes(_SCORES.size, "little"))
     best = max(others)
-    # A side effect gets counted and quoted, so it has to be likelier than all other readings together.
-    if experienced > best and sum([exp((score - experienced) / SCALE) for score in others]) < 1:
-        return "experienced"
-    return LABELS[1 + others.index(best)]
+    if best >= experienced:
+        return LABELS[1 + others.index(best)]
+    probability = 1 / (1 + sum([exp((score - experienced) / SCALE) for score in others]))
+    return "experienced" if probability >= _SURE_ENOUGH else None
 
 
 @cache
