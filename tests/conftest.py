@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from rxpulse_services.db.tables import corpus
+from rxpulse_services.facts.blocks import BLOCK_SIZE
 from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.files.importing import import_file
 from rxpulse_services.startup import open_store
@@ -15,6 +17,7 @@ settings.load_profile("seeded")
 
 # The tests run side by side, and the data is too small to gain from more threads.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture(autouse=True)
@@ -57,3 +60,10 @@ def load(store, tmp_path):
     return lambda rows, **options: import_file(
         store, write_csv(tmp_path / "rows.csv", rows), ImportOptions(**options)
     )
+
+
+@pytest.fixture
+def across_blocks(store):
+    """The 21st review stored opens a second block."""
+    with store.write() as connection:
+        connection.execute(corpus.update().values(last_review_id=BLOCK_SIZE - 21))

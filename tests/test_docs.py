@@ -7,7 +7,7 @@ import pytest
 from typer.main import get_command
 
 from rxpulse_cli.main import app
-from rxpulse_ml.manifest import SHIPPED_MODEL, read_manifest
+from rxpulse_ml.manifest import SHIPPED_MODELS, read_manifest
 from rxpulse_services.settings import Settings
 from tests.support.programs import ROOT, RXPULSE
 from tests.support.reviews import invented_rows, write_csv
@@ -30,11 +30,12 @@ def test_every_setting_and_command_is_documented():
         assert f"`rxpulse {name}" in page("cli")
 
 
-def test_the_shipped_models_figures_are_its_manifests():
-    manifest = read_manifest(SHIPPED_MODEL)[1]
+@pytest.mark.parametrize("alias", SHIPPED_MODELS)
+def test_the_shipped_models_figures_are_their_manifests(alias):
+    manifest = read_manifest(SHIPPED_MODELS[alias])[1]
     for scores in manifest.metrics.values():
         names = ("binary_accuracy", "accuracy", "majority_accuracy", "f1_macro")
-        assert " | ".join(f"{scores[name]:.1%}" for name in names) in page("models")
+        assert " | ".join(f"{scores[name]:.1%}" for name in names) in page("model-card")
     assert f"{manifest.metrics['satisfaction']['binary_accuracy']:.1%}" in PAGES[0].read_text("utf-8")
 
 

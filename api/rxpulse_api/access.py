@@ -18,7 +18,9 @@ from rxpulse_services.store import Store
 OPEN_PATHS = frozenset({"/", "/healthz", "/readyz", "/docs", "/openapi.json"})
 DOCS_ASSETS = "/docs/assets"
 # Every other call that is not a GET needs an admin key.
-_READ_POSTS = frozenset({"/v1/classify", "/v1/batch-score", "/v1/batch-score/files"})
+_READ_POSTS = frozenset(
+    {"/v1/classify", "/v1/batch-score", "/v1/batch-score/files", "/v1/side-effects/extract"}
+)
 _FORWARDING = (b"forwarded", b"x-forwarded-", b"x-real-ip", b"via", b"cf-connecting-ip", b"true-client-ip")
 
 

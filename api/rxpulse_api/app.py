@@ -9,9 +9,24 @@ from fastapi_offline import FastAPIOffline
 from rxpulse_api import openapi, problems
 from rxpulse_api.access import DOCS_ASSETS, AccessControl
 from rxpulse_api.body_limit import BodyLimit
-from rxpulse_api.routes import classify, collections, drugs, files, health, jobs, models, tracking, training
+from rxpulse_api.gathering import Gatherer
+from rxpulse_api.routes import (
+    alerts,
+    classify,
+    collections,
+    drug_names,
+    drugs,
+    files,
+    health,
+    jobs,
+    models,
+    reviews,
+    side_effects,
+    tracking,
+    training,
+)
 from rxpulse_services import __version__
-from rxpulse_services.drugs.sentiment import NOTICE
+from rxpulse_services.drugs.answers import NOTICE
 from rxpulse_services.models.loading import LoadedModels
 from rxpulse_services.store import Store
 
@@ -30,7 +45,21 @@ def create_app(store: Store, bound_host: str) -> FastAPI:
     )
     app.state.store = store
     app.state.models = LoadedModels(store)
-    for feature in (classify, drugs, files, tracking, collections, training, models, jobs):
+    app.state.gatherer = Gatherer()
+    for feature in (
+        classify,
+        drugs,
+        reviews,
+        side_effects,
+        alerts,
+        drug_names,
+        files,
+        tracking,
+        collections,
+        training,
+        models,
+        jobs,
+    ):
         app.include_router(feature.router, prefix="/v1")
     app.include_router(health.router)
     app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)

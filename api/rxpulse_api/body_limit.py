@@ -9,6 +9,7 @@ from rxpulse_services.files.formats.source import MAX_FILE_BYTES
 _LIMITS = {
     "/v1/batch-score": 64 * 2**20,
     "/v1/batch-score/files": MAX_FILE_BYTES,
+    "/v1/drug-names/fda": 64 * 2**20,
     "/v1/imports": MAX_FILE_BYTES,
     "/v1/evaluations/files": MAX_FILE_BYTES,
     "/v1/models": MAX_FILE_BYTES,

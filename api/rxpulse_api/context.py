@@ -34,6 +34,10 @@ Submit = Annotated[Submitter, Depends(_submitter)]
 AppStore = Annotated[Store, Depends(_store)]
 CallerKey = Annotated[ApiKey | None, Depends(_key)]
 PathName = Annotated[Name, Path()]
+DrugName = Annotated[
+    Name,
+    Path(description="A drug or one of its products.", openapi_examples={"drug": {"value": "lisinopril"}}),
+]
 
 
 class Strict(BaseModel):

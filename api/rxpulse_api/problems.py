@@ -11,6 +11,7 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
 from rxpulse_ml.errors import DamagedModelError, InvalidInputError, MissingExtraError, RxPulseError
+from rxpulse_ml.text import printable
 from rxpulse_services.errors import BusyError, ConflictError, ForbiddenError, NotFoundError
 
 MEDIA_TYPE = "application/problem+json"
@@ -56,15 +57,15 @@ def add_handlers(app: FastAPI) -> None:
     @app.exception_handler(RxPulseError)
     async def expected(_: Request, error: RxPulseError) -> Response:
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
-        return problem(status, _printable(error), suggestions=getattr(error, "suggestions", None))
+        return problem(status, printable(error), suggestions=getattr(error, "suggestions", None))
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:
         # The rejected input is left out: it may be a patient's text, and may not be valid JSON.
         faults = [
             Fault(
-                loc=[part if isinstance(part, int) else _printable(part)[:100] for part in fault["loc"]],
-                msg=_printable(fault["msg"]),
+                loc=[part if isinstance(part, int) else printable(part)[:100] for part in fault["loc"]],
+                msg=printable(fault["msg"]),
                 type=fault["type"],
             )
             for fault in error.errors()[:_FAULTS_SHOWN]
@@ -83,7 +84,3 @@ def add_handlers(app: FastAPI) -> None:
     @app.exception_handler(Exception)
     async def unexpected(_: Request, error: Exception) -> Response:
         return problem(500, "The server failed. Its log has the cause.")
-
-
-def _printable(value: object) -> str:
-    return str(value).encode(errors="replace").decode()

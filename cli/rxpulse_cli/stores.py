@@ -1,13 +1,16 @@
 """Opening the store for a command."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rxpulse_cli.output import progress_bar
+from rxpulse_cli.output import progress_bar, say
 
 if TYPE_CHECKING:
+    from rxpulse_services.reviews.backlog import Backlog
     from rxpulse_services.store import Store
+
+_QUICK_BLOCKS = 6
 
 Demo = Annotated[bool, typer.Option("--demo", help="Use the separate store of invented reviews.")]
 
@@ -22,9 +25,41 @@ def open_store(demo: bool = False) -> "Store":
     return startup.open_store()
 
 
-def score_waiting_reviews(store: "Store") -> None:
-    """So that the next command sees text shares even if no server is running."""
-    from rxpulse_services.models.scoring import score_reviews
+def analyse(store: "Store") -> dict[str, Any]:
+    from rxpulse_services.reviews.analysis import analyse_reviews
 
     with progress_bar() as progress:
-        score_reviews(store, progress)
+        return analyse_reviews(store, progress)
+
+
+def analyse_if_quick(store: "Store") -> None:
+    """After storing reviews. A long backlog is left to a running service, or to whoever first needs it."""
+    from rxpulse_services.facts.packing import pack_blocks
+
+    backlog = _backlog(store)
+    if len(backlog.blocks) <= _QUICK_BLOCKS:
+        analyse(store)
+    else:
+        pack_blocks(store, backlog.aggregate_model_id or backlog.model_id)
+        say(
+            "The texts will be read by the running service, or by the first command that needs them. "
+            "`rxpulse analyse` reads them now.",
+            error=True,
+        )
+
+
+def catch_up(store: "Store") -> None:
+    """Before answering. Without a running service, nobody else would read the waiting texts."""
+    from rxpulse_services.jobs.pulse import is_ticking
+
+    if (backlog := _backlog(store)).due and not is_ticking(store.settings):
+        if len(backlog.blocks) > _QUICK_BLOCKS:
+            say("Reading the stored texts first, which is needed only once.", error=True)
+        analyse(store)
+
+
+def _backlog(store: "Store") -> "Backlog":
+    from rxpulse_services.reviews.backlog import read_backlog
+
+    with store.read() as connection:
+        return read_backlog(connection)

@@ -6,7 +6,7 @@ from importlib.resources import files
 from sys import intern
 from typing import Any, Literal
 
-from rxpulse_ml.tokens import tokenise
+from rxpulse_ml.tokens import spaced_words, tokenise
 
 Step = Literal["markup", "contractions", "punctuation", "digits", "spelling", "stop-words", "lemmas"]
 
@@ -32,6 +32,14 @@ class WordReader:
 
     def __call__(self, texts: Sequence[str]) -> Iterable[list[str]]:
         return (self._remembered[text] if text in self._remembered else self._read(text) for text in texts)
+
+    def lines(self, texts: Sequence[str]) -> list[bytes]:
+        """Each text's words with spaces between, which without cleaning spares making a string of each."""
+        return (
+            [" ".join(words).encode() for words in self(texts)]
+            if self._steps
+            else [*map(spaced_words, texts)]
+        )
 
     def remember(self, texts: Sequence[str]) -> None:
         """Keep these texts' words, for work that will meet them many times."""

@@ -19,6 +19,7 @@ class Example(NamedTuple):
     text: str
     labels: Mapping[Aspect, Label]
     group: str = ""  # usually the drug
+    stars: Mapping[Aspect, int] = {}  # the 1–5 ratings behind the labels, where they are known
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Examples:
     hashes: NDArray[np.int64]
     labels: NDArray[np.int8]  # one column per aspect, holding indices into LABELS or UNLABELLED
     groups: list[str]
+    stars: NDArray[np.int8]  # shaped like `labels`; 0 where unknown
 
     @classmethod
     def collect(cls, rows: Iterable[Example]) -> "Examples":
@@ -38,6 +40,7 @@ class Examples:
         hashes: list[int] = []
         labels: list[Mapping[Aspect, Label]] = []
         groups: list[str] = []
+        stars: list[Mapping[Aspect, int]] = []
         position: dict[int, int] = {}
         for row in rows:
             text = clean_text(row.text)
@@ -45,16 +48,22 @@ class Examples:
                 continue
             hashed = text_hash(text)
             if hashed in position:
-                labels[position[hashed]] = {**row.labels, **labels[position[hashed]]}
+                first = position[hashed]
+                stars[first] = {a: n for a, n in row.stars.items() if a not in labels[first]} | {
+                    **stars[first]
+                }
+                labels[first] = {**row.labels, **labels[first]}
                 continue
             position[hashed] = len(texts)
             texts.append(text)
             hashes.append(hashed)
             labels.append(row.labels)
             groups.append(row.group)
+            stars.append(row.stars)
         codes = [[LABELS.index(row[a]) if a in row else UNLABELLED for a in ASPECTS] for row in labels]
         table = np.array(codes, dtype=np.int8).reshape(-1, len(ASPECTS))
-        return cls(texts, np.array(hashes, dtype=np.int64), table, groups)
+        ratings = np.array([[row.get(a, 0) for a in ASPECTS] for row in stars], dtype=np.int8)
+        return cls(texts, np.array(hashes, dtype=np.int64), table, groups, ratings.reshape(table.shape))
 
     @classmethod
     def join(cls, *parts: "Examples") -> "Examples":
@@ -64,6 +73,7 @@ class Examples:
             np.concatenate([part.hashes for part in parts]),
             np.concatenate([part.labels for part in parts]),
             [group for part in parts for group in part.groups],
+            np.concatenate([part.stars for part in parts]),
         )
 
     def __len__(self) -> int:
@@ -75,6 +85,7 @@ class Examples:
             self.hashes[rows],
             self.labels[rows],
             [self.groups[row] for row in rows],
+            self.stars[rows],
         )
 
     def sample(self, rows: int | None, seed: int) -> "Examples":

@@ -12,7 +12,7 @@ from rxpulse_ml.labels import Aspect, Task
 
 MANIFEST_FILE = "manifest.json"
 TRAINED_ON_FILE = "trained-on.npy"
-SHIPPED_MODEL = Path(__file__).parent / "shipped" / "linear"
+SHIPPED_MODELS = {alias: Path(__file__).parent / "shipped" / alias for alias in ("production", "fast")}
 
 FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 

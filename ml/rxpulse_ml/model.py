@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rxpulse_ml.manifest import SHIPPED_MODEL, TRAINED_ON_FILE, Manifest, read_manifest, verify_files
+from rxpulse_ml.manifest import SHIPPED_MODELS, TRAINED_ON_FILE, Manifest, read_manifest, verify_files
 from rxpulse_ml.recipes.base import Classifier
 from rxpulse_ml.recipes.catalog import build
 
@@ -24,7 +24,7 @@ class Model:
         return np.asarray(self.trained_on[places] == hashes)
 
 
-def load_model(folder: Path = SHIPPED_MODEL) -> Model:
+def load_model(folder: Path = SHIPPED_MODELS["production"]) -> Model:
     """Check every file against the manifest, then load."""
     version, manifest = read_manifest(folder)
     verify_files(folder, manifest)

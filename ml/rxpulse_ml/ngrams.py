@@ -1,7 +1,7 @@
 """Counting words and word pairs with array operations, and weighing them by TF-IDF."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from rxpulse_ml.errors import InvalidInputError
-
-Ints = NDArray[np.int64]
-
-_UNKNOWN = -1
+from rxpulse_ml.lookup import ABSENT, Ints, KeyTable, word_keys
 
 
 class NgramCounter:
@@ -21,7 +18,8 @@ class NgramCounter:
     def __init__(self, words: list[str], pairs: Ints | None = None) -> None:
         self.words = words
         self.pairs = np.empty(0, dtype=np.int64) if pairs is None else pairs
-        self._ids = {word: index for index, word in enumerate(words)}
+        self._word_table = KeyTable(word_keys([" ".join(words).encode()])[1])
+        self._pair_table = KeyTable(self.pairs.astype(np.uint64))
 
     @classmethod
     def learn(
@@ -29,9 +27,9 @@ class NgramCounter:
     ) -> tuple["NgramCounter", Any]:
         """Keep the `most` frequent n-grams that `min_texts` documents hold. Also returns their counts."""
         every = cls(sorted(set(chain.from_iterable(documents))))
-        rows, ids = _flatten(every._look_up(documents))
+        rows, ids = every._look_up(_lines(documents))
         if pairs:
-            every.pairs = np.unique(every._pairs(rows, ids)[1])
+            every = cls(every.words, np.unique(every._pairs(rows, ids)[1]))
         counts = every._count(rows, ids, len(documents))
         kept = np.flatnonzero(np.bincount(counts.indices, minlength=every.width) >= min_texts)
         if most:
@@ -52,33 +50,41 @@ class NgramCounter:
 
     def count(self, documents: Iterable[list[str]]) -> Any:
         """A sparse matrix with a row of counts for each document."""
-        ids = self._look_up(documents)
-        return self._count(*_flatten(ids), len(ids))
+        return self.count_lines(_lines(documents))
 
-    def _look_up(self, documents: Iterable[list[str]]) -> list[list[int]]:
-        look_up, unknown = self._ids.get, repeat(_UNKNOWN)
-        return [list(map(look_up, words, unknown)) for words in documents]
+    def count_lines(self, lines: Sequence[bytes]) -> Any:
+        """The same, for documents given as words with spaces between."""
+        return self._count(*self._look_up(lines), len(lines))
+
+    def _look_up(self, lines: Sequence[bytes]) -> tuple[Ints, Ints]:
+        """Each word's document, and its id."""
+        rows, keys = word_keys(lines)
+        return rows, self._word_table.find(keys)
 
     def _count(self, rows: Ints, ids: Ints, height: int) -> Any:
-        known = ids != _UNKNOWN
-        cells = rows[known] << 32 | ids[known]
+        # A cell is its row and column in one number. The narrower type sorts twice as fast.
+        bits = self.width.bit_length()
+        kind = np.int32 if height << bits < 2**31 else np.int64
+        cells = (rows << bits | ids).astype(kind)
         if len(self.pairs):
             pair_rows, keys = self._pairs(rows, ids)
-            # Searching in sorted order keeps the table in the processor's cache.
-            order = np.argsort(keys)
-            pair_rows, keys = pair_rows[order], keys[order]
-            places = np.searchsorted(self.pairs, keys).clip(max=len(self.pairs) - 1)
-            found = self.pairs[places] == keys
-            cells = np.concatenate([cells, pair_rows[found] << 32 | (places[found] + len(self.words))])
-        cells, counts = np.unique(cells, return_counts=True)
-        starts = np.searchsorted(cells, np.arange(height + 1) << 32)
-        return csr_array(
-            (counts.astype(np.float32), cells.astype(np.int32), starts.astype(np.int32)),
-            shape=(height, self.width),
-        )
+            places = self._pair_table.find(keys.view(np.uint64))
+            found = np.flatnonzero(places != ABSENT)
+            cells = np.concatenate(
+                [cells, pair_rows[found] << bits | places[found] + len(self.words)], dtype=kind
+            )
+        cells.sort()
+        cells = cells[cells.searchsorted(0) :]  # an unknown word made its cell ABSENT
+        changes = np.ones(len(cells) + 1, dtype=bool)
+        changes[1:-1] = cells[1:] != cells[:-1]
+        edges = np.flatnonzero(changes)
+        counts, cells = (edges[1:] - edges[:-1]).astype(np.float32), cells.take(edges[:-1])
+        starts = cells.searchsorted((np.arange(height + 1) << bits).astype(kind)).astype(np.int32)
+        columns = (cells & (2**bits - 1)).astype(np.int32, copy=False)
+        return csr_array((counts, columns, starts), shape=(height, self.width))
 
     def _pairs(self, rows: Ints, ids: Ints) -> tuple[Ints, Ints]:
-        whole = (rows[:-1] == rows[1:]) & (ids[:-1] != _UNKNOWN) & (ids[1:] != _UNKNOWN)
+        whole = (rows[:-1] == rows[1:]) & (ids[:-1] != ABSENT) & (ids[1:] != ABSENT)
         return rows[1:][whole], (ids[:-1] * len(self.words) + ids[1:])[whole]
 
 
@@ -89,13 +95,13 @@ def inverse_document_frequency(counts: Any) -> NDArray[np.float32]:
 
 def weigh(counts: Any, idf: NDArray[np.float32], *, sublinear: bool) -> Any:
     """Turn counts, in place, into rows of TF-IDF with unit length."""
-    values = (np.log(counts.data) + 1 if sublinear else counts.data) * idf[counts.indices]
-    rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
-    counts.data = (values / np.sqrt(np.bincount(rows, values * values))[rows]).astype(np.float32)
+    values = (np.log(counts.data) + 1 if sublinear else counts.data) * idf.take(counts.indices)
+    sizes = counts.indptr[1:] - counts.indptr[:-1]
+    filled = sizes > 0
+    norms = np.sqrt(np.add.reduceat(values * values, counts.indptr[:-1][filled]))
+    counts.data = (values / norms.repeat(sizes[filled])).astype(np.float32, copy=False)
     return counts
 
 
-def _flatten(ids: list[list[int]]) -> tuple[Ints, Ints]:
-    """Each word's document, and its id."""
-    rows = np.repeat(np.arange(len(ids)), list(map(len, ids)))
-    return rows, np.fromiter(chain.from_iterable(ids), np.int64, len(rows))
+def _lines(documents: Iterable[list[str]]) -> list[bytes]:
+    return [" ".join(words).encode() for words in documents]

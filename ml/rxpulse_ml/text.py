@@ -41,11 +41,19 @@ def clean_text(text: str) -> str:
     return text.replace("\0", "").strip()
 
 
+def printable(value: object) -> str:
+    """JSON lets lone surrogates in, but none can be sent back. Offsets stay as they are."""
+    return str(value).encode(errors="replace").decode()
+
+
 def has_words(text: str) -> bool:
     """Whether cleaned text gives a model anything to read."""
-    if "[" in text:
-        text = text.replace(EMAIL_MASK, "").replace(PHONE_MASK, "")
-    return _LETTER.search(text) is not None
+    return _LETTER.search(without_masks(text)) is not None
+
+
+def without_masks(text: str) -> str:
+    """What a model may read. A mask says nothing about the drug, and sources differ in using them."""
+    return text.replace(EMAIL_MASK, " ").replace(PHONE_MASK, " ") if "[" in text else text
 
 
 def _unescape(match: re.Match[str]) -> str:

@@ -9,11 +9,13 @@ _FOREIGN_PUNCTUATION = re.compile(r"[^\w\x00-\x7f’‘´]")
 
 
 def tokenise(text: str) -> list[str]:
-    """Lower-case ASCII words, with "!" and "?" as words and "don't" read as "dont".
+    """Lower-case ASCII words, with "!" and "?" as words and "don't" read as "dont"."""
+    return spaced_words(text).decode().split()
 
-    Byte tables do the work, because they are several times faster than a regular expression.
-    """
+
+def spaced_words(text: str) -> bytes:
+    """The same words, with spaces between. Byte tables are several times faster than a regular expression."""
     if not text.isascii():
         text = unicodedata.normalize("NFD", _FOREIGN_PUNCTUATION.sub(" ", text))
     plain = text.encode("ascii", "ignore").translate(_SPACES_FOR_THE_REST, b"'`")
-    return plain.decode().replace("!", " ! ").replace("?", " ? ").split()
+    return plain.replace(b"!", b" ! ").replace(b"?", b" ? ")

@@ -25,11 +25,14 @@ def _rated_aspects(examples: Examples) -> tuple[Aspect, ...]:
     return tuple(aspect for aspect, present in zip(ASPECTS, rated, strict=True) if present)
 
 
-def train_model(examples: Examples, folder: Path, plan: Plan, progress: Progress = silent) -> Manifest:
+def train_model(
+    examples: Examples, folder: Path, plan: Plan, progress: Progress = silent, checkpoints: Path | None = None
+) -> Manifest:
     """Write a complete model into `folder`, empty or new. By default it learns every rated aspect."""
     chosen = plan.aspects or _rated_aspects(examples)
     task = Task(tuple(aspect for aspect in ASPECTS if aspect in chosen), plan.classes)
     classifier = build_to_train(plan.recipe, task, plan.settings, plan.seed)
+    classifier.checkpoints = checkpoints
     examples = examples.labelled_for(task)
     train, validation, test = examples.part("train"), examples.part("validation"), examples.part("test")
     train = train.sample(plan.sample, plan.seed)

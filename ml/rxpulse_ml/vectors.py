@@ -55,16 +55,20 @@ def word_vectors(
 
 
 def train_word2vec(
-    algorithm: str, documents: Sequence[list[str]], dimensions: int, seed: int, progress: Progress
+    algorithm: str,
+    documents: Sequence[list[str]],
+    dimensions: int,
+    seed: int,
+    progress: Progress,
+    epochs: int = _EPOCHS,
 ) -> Any:
     from gensim.models import Word2Vec
     from gensim.models.callbacks import CallbackAny2Vec
 
-    epochs = _EPOCHS
     if algorithm == CBOW:
         # Ten passes over a few thousand reviews leave its vectors too alike for an SVM to use.
         passes = _CBOW_WORDS_WANTED // (sum(map(len, documents)) + 1)
-        epochs = min(max(passes, _EPOCHS), _MOST_CBOW_EPOCHS)
+        epochs = min(max(passes, epochs), _MOST_CBOW_EPOCHS)
     begun = iter(range(epochs))
     reporter = CallbackAny2Vec()
     reporter.on_epoch_begin = lambda _: progress(next(begun) / epochs, "training word vectors")

@@ -8,8 +8,8 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from rxpulse_ml.errors import RxPulseError
 from rxpulse_services.jobs.broker import broker_answers, workers_answering
+from rxpulse_services.jobs.pulse import is_ticking
 from rxpulse_services.jobs.queue import list_jobs
-from rxpulse_services.jobs.tick import is_ticking
 from rxpulse_services.logs import describe
 from rxpulse_services.models.loading import load_version
 from rxpulse_services.models.registry import list_models

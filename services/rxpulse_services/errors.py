@@ -1,6 +1,7 @@
 """The failures of the service, beside those in `rxpulse_ml.errors`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
 
 from rxpulse_ml.errors import RxPulseError
 
@@ -9,6 +10,15 @@ class NotFoundError(RxPulseError):
     def __init__(self, message: str, suggestions: Sequence[str] = ()) -> None:
         super().__init__(f"{message} Did you mean: {', '.join(suggestions)}?" if suggestions else message)
         self.suggestions = list(suggestions)
+
+    @classmethod
+    def among(cls, message: str, wanted: str, known: Collection[str]) -> "NotFoundError":
+        """With the known names that resemble or contain the wanted one."""
+        close = [
+            *get_close_matches(wanted, known, 5, 0.7),
+            *sorted(n for n in known if wanted and wanted in n),
+        ]
+        return cls(message, list(dict.fromkeys(close))[:5])
 
 
 class ConflictError(RxPulseError):

@@ -4,13 +4,14 @@ import base64
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, NonNegativeInt, TypeAdapter
 from pydantic_core import to_json
 
 from rxpulse_ml.errors import InvalidInputError
 
 DEFAULT_LIMIT = 100
 MAX_LIMIT = 1000
+EVERY_ROW = 10**9  # as a limit, for commands and files
 
 T = TypeVar("T")
 
@@ -32,6 +33,12 @@ def page_by_name(items: Sequence[T], name: Callable[[T], str], limit: int, curso
     """Page through a list that is short enough to hold whole."""
     after = read_cursor(cursor, str) if cursor else ""
     return page_of(sorted((item for item in items if name(item) > after), key=name), limit, name)
+
+
+def page_by_rank(items: Sequence[T], limit: int, cursor: str | None) -> Page[T]:
+    """Page through a short list that is in its order already."""
+    start = read_cursor(cursor, NonNegativeInt) if cursor else 0
+    return page_of(items[start:], limit, lambda _: start + limit)
 
 
 def read_cursor(cursor: str, shape: Any) -> Any:

@@ -6,13 +6,13 @@ import rxpulse_migrations
 from rxpulse_services.db.engine import use_write_ahead_log
 from rxpulse_services.errors import ConflictError
 from rxpulse_services.keys import install_first_key
-from rxpulse_services.models.registry import install_shipped_model
+from rxpulse_services.models.registry import install_shipped_models
 from rxpulse_services.settings import Settings, load_settings
 from rxpulse_services.store import Store
 
 
 def open_store(settings: Settings | None = None) -> Store:
-    """Migrate the database if it is behind, and register the shipped model if it is new."""
+    """Migrate the database if it is behind, and register the shipped models if they are new."""
     store = Store(settings or load_settings())
     # SQLite refuses, without waiting, a change of journal mode that meets another process.
     with (store.settings.data_dir / "startup.lock").open("w") as lock:
@@ -25,6 +25,6 @@ def open_store(settings: Settings | None = None) -> Store:
             use_write_ahead_log(store.engine)
             with store.write() as connection:
                 rxpulse_migrations.upgrade(connection)
-        install_shipped_model(store)
+        install_shipped_models(store)
         install_first_key(store)
     return store

@@ -21,12 +21,22 @@ class Store:
     def read(self) -> Connection:
         return self.engine.connect()
 
+    def read_one_moment(self) -> Connection:
+        """For several statements that must agree. SQLite's transactions always do."""
+        if self.engine.dialect.name == "sqlite":
+            return self.read()
+        return self.read().execution_options(isolation_level="REPEATABLE READ")
+
     def write(self) -> AbstractContextManager[Connection]:
         """A transaction that commits when its block ends."""
         return self._writer.begin()
 
     def model_folder(self, version: str) -> Path:
         return self.settings.data_dir / "models" / version
+
+    @property
+    def checkpoints(self) -> Path:
+        return self.settings.data_dir / "checkpoints"
 
     @property
     def job_files(self) -> Path:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from rxpulse_ml.progress import Progress, silent
+from rxpulse_services.alerts.watch import note_scrape
 from rxpulse_services.db.bulk import upsert
 from rxpulse_services.db.tables import now, tracked_drugs
 from rxpulse_services.drugs.names import name_key
@@ -85,18 +86,24 @@ def queue_due_scrapes(store: Store) -> None:
             with store.write() as connection:
                 if connection.execute(moved).rowcount:
                     add_job(
-                        connection, "scrape", {"drug": entry.drug}, singleton=scrape_singleton(entry.drug)
+                        connection,
+                        "scrape",
+                        {"drug": entry.drug, "scheduled": True},
+                        singleton=scrape_singleton(entry.drug),
                     )
 
 
-def scrape_and_record(store: Store, drug: str, progress: Progress = silent) -> ScrapeSummary:
-    """Scrape, and note the outcome if the drug is tracked."""
+def scrape_and_record(
+    store: Store, drug: str, progress: Progress = silent, *, scheduled: bool = False
+) -> ScrapeSummary:
+    """Scrape, and note the outcome if the drug is tracked. A scheduled scrape is checked for alerts."""
     target = scrape_target(store, drug)
     try:
         summary = scrape(store, target, progress)
     except Exception as error:
         _record(store, target, last_error=describe(error))
         raise
+    note_scrape(store, summary.drug, backfill=summary.backfill, scheduled=scheduled)
     _record(store, target, last_error=None, last_success_at=now(), last_warnings=summary.warnings)
     return summary
 

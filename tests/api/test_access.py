@@ -11,7 +11,13 @@ from rxpulse_services.settings import Settings
 from rxpulse_services.startup import open_store
 from tests.support.programs import free_port
 
-READ_POSTS = {"/v1/classify", "/v1/batch-score", "/v1/batch-score/files", "/v1/jobs/x/cancel"}
+READ_POSTS = {
+    "/v1/classify",
+    "/v1/batch-score",
+    "/v1/batch-score/files",
+    "/v1/jobs/x/cancel",
+    "/v1/side-effects/extract",
+}
 
 
 def bearer(secret):

@@ -1,6 +1,12 @@
+import asyncio
 import json
 
 import pytest
+
+from rxpulse_api import gathering
+from rxpulse_ml.model import load_model
+from rxpulse_services.errors import BusyError
+from rxpulse_services.models.classify import classify_many
 
 GOOD, BAD = "It worked wonderfully and gave me my life back.", "Horrible cough, and it did nothing for me."
 
@@ -26,7 +32,7 @@ def test_in_a_batch_only_the_bad_item_fails(connect):
     assert ["error" in result for result in batch["results"]] == [False, True, True, True, True, False, False]
     assert batch["results"][5] == {
         "id": 5,
-        **api.post("/v1/classify", json={"text": BAD, "model": "fast"}).json(),
+        **api.post("/v1/classify", json={"text": BAD}).json(),
     }
 
 
@@ -37,7 +43,7 @@ def test_in_a_batch_only_the_bad_item_fails(connect):
         ("classify", '{"text": "%s"}' % ("private " * 3000), 422, "20,000"),
         ("classify", '{"text": "private", "model": "prod"}', 404, "production"),
         ("classify", '{"text": "private", "modle": "fast"}', 422, "modle"),
-        ("classify", '{"text": "private", "explain": true}', 422, "explain"),
+        ("classify", '{"text": "private es muy malo para mi, no lo recomiendo"}', 422, "English"),
         ("classify", '{"text": ["private", NaN, 1e999, "\\ud800"]}', 422, "text"),
         ("classify", '{"text": "private", "model": "\\ud800"}', 422, "model"),
         ("classify", '{"text": "private', 422, "JSON"),
@@ -61,3 +67,25 @@ def test_lone_surrogates_in_a_batch_break_nothing(connect):
 
 def test_a_body_without_a_length_is_limited_too(connect):
     assert connect().post("/v1/classify", content=iter([b" " * 2**19] * 3)).status_code == 413
+
+
+def test_explain(connect):
+    why = (
+        connect().post("/v1/classify", json={"text": f"{GOOD} {BAD}", "explain": True}).json()["explanation"]
+    )
+    assert [(s["text"], s["label"]) for s in why["sentences"]] == [(GOOD, "positive"), (BAD, "negative")]
+
+
+def test_texts_that_arrive_together_get_their_own_answers_and_too_many_are_shed(monkeypatch):
+    monkeypatch.setattr(gathering, "MAX_WAITING_TEXTS", 100)
+    model, texts, gatherer = load_model(), [GOOD, "?", BAD, "fine"] * 26, gathering.Gatherer()
+
+    async def ask():
+        return await asyncio.gather(
+            *(gatherer.classify(model, text) for text in texts), return_exceptions=True
+        )
+
+    for _ in range(2):
+        answers = asyncio.run(ask())
+        assert answers[:100] == classify_many(model, texts[:100])
+        assert [type(answer) for answer in answers[100:]] == [BusyError] * 4

@@ -16,7 +16,9 @@ def test_import_then_read(api, finish, tmp_path):
     assert api.get(f"{started.headers['Location']}/result").status_code == 409
     assert api.get(f"{finish(started)}/result").json()["added"] == 30
     assert api.get("/v1/drugs?q=vicodin").json() == {
-        "items": [{"name": "hydrocodone-acetaminophen", "products": ["Lorcet 10/650"], "reviews": 30}],
+        "items": [
+            {"name": "hydrocodone-acetaminophen", "products": ["Lorcet 10/650"], "routes": [], "reviews": 30}
+        ],
         "next_cursor": None,
     }
     sentiment = api.get("/v1/drugs/Lorcet 10/650/sentiment").json()

@@ -4,7 +4,10 @@ import sys
 
 import pytest
 
+from rxpulse_cli import stores
+from rxpulse_cli.filters import FILTERS
 from rxpulse_cli.main import main
+from rxpulse_services.reviews.filters import Filters
 from tests.support.programs import free_port
 from tests.support.reviews import invented_rows, write_csv
 from tests.support.webmd import Reply, site_reviews
@@ -61,7 +64,11 @@ def test_train_promote_and_move_a_model(rxpulse, reviews):
     assert rxpulse("models", "import", "model.zip", "--json")["manifest"]["settings"]["alpha"] == 0.001
     rxpulse("models", "promote", version)
     assert rxpulse("drug", "veltrazine", "--json")["model"] == version
-    assert [model["aliases"] for model in rxpulse("models", "--json")["items"]] == [["fast"], ["production"]]
+    assert [model["aliases"] for model in rxpulse("models", "--json")["items"]] == [
+        [],
+        ["fast"],
+        ["production"],
+    ]
     assert "Majority" in rxpulse("models")
 
 
@@ -162,3 +169,48 @@ def test_help_loads_no_heavy_library():
         "import sys, rxpulse_cli.main; print({'numpy', 'sqlalchemy', 'fastapi', 'celery'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"set()"
+
+
+def test_an_analysts_questions(rxpulse, tmp_path):
+    rows = invented_rows(90, 0, "Zoloft") + invented_rows(70, 1, "Lexapro")
+    rxpulse("import", write_csv(tmp_path / "two.csv", rows))
+    for command, shown in (
+        (
+            ("compare", "zoloft", "lexapro", "--condition", "migraine", "--by", "age", "--by", "sex"),
+            "sertraline minus",
+        ),
+        (("drug", "zoloft", "--by", "age,product"), "75 or over"),
+        (("trend", "zoloft", "--interval", "month", "--until", "2020-03-31"), "not covered"),
+        (("rank", "migraine"), "escitalopram"),
+        (("side-effects", "zoloft", "--sort", "impact"), "nausea"),
+        (("reviews", "zoloft", "--side-effect", "nausea", "--search", "rash"), "satisfaction 1/5"),
+        (("conditions", "mig"), "Migraine"),
+        (("alerts",), "No alerts"),
+    ):
+        assert shown in rxpulse(*command) and rxpulse(*command, "--json")
+        assert "Wrote" in rxpulse(*command, "-o", "out.xlsx")
+    group = rxpulse("drug", "zoloft", "--by", "sex", "--json")["groups"][0]
+    assert (
+        rxpulse("reviews", "zoloft", "--sex", group["filters"]["sex"], "--json")["total"] == group["reviews"]
+    )
+    assert ".parquet" in rxpulse("trend", "zoloft", "-o", "out.pdf", code=1)
+    assert "denied" in rxpulse("extract", "No nausea so far")
+    assert "For negative: " in rxpulse("classify", "Horrible. I quit.", "--explain")
+
+    rxpulse("mark", 1, "advert")
+    rxpulse("erase", 2)
+    assert (rxpulse("flagged", "--json")["total"], rxpulse("drug", "zoloft", "--json")["reviews"]) == (1, 88)
+    rxpulse("names", "set", "lexapro", "zoloft")
+    assert "correction" in rxpulse("names", "show", "Lexapro oral") and "sertraline" in rxpulse("names")
+    assert "escitalopram again" in rxpulse("names", "unset", "lexapro")
+
+
+def test_commands_offer_every_filter():
+    assert list(FILTERS) == list(Filters.model_fields)
+
+
+def test_a_long_backlog_waits_for_the_first_command_that_needs_it(rxpulse, reviews, monkeypatch):
+    monkeypatch.setattr(stores, "_QUICK_BLOCKS", 0)
+    assert "rxpulse analyse" in rxpulse("import", reviews)
+    assert rxpulse("drug", "veltrazine", "--json")["scored"] == 400
+    assert rxpulse("analyse", "--json")["scored"] == 0

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
+from rxpulse_ml.lookup import ABSENT, KeyTable, word_keys
 from rxpulse_ml.ngrams import NgramCounter, inverse_document_frequency, weigh
 
 documents = st.lists(st.lists(st.sampled_from("abcdefg"), max_size=8), min_size=1, max_size=12)
@@ -44,4 +45,22 @@ def test_tfidf_equals_scikit_learns(sublinear):
     expected = TfidfTransformer(sublinear_tf=sublinear).fit_transform(counts).toarray()
     assert np.allclose(
         weigh(counts, inverse_document_frequency(counts), sublinear=sublinear).toarray(), expected
+    )
+
+
+@given(st.lists(st.integers(0, 2**64 - 1) | st.integers(0, 50), unique=True), st.lists(st.integers(0, 60)))
+def test_the_key_table_finds_what_a_dictionary_finds(keys, others):
+    found = KeyTable(np.array(keys, np.uint64)).find(np.array(keys + others, np.uint64))
+    assert found.tolist() == [keys.index(key) if key in keys else ABSENT for key in keys + others]
+
+
+@given(st.lists(st.text("ab ", max_size=40) | st.text("a", max_size=40)))
+def test_words_share_a_key_only_if_they_are_equal(lines):
+    rows, keys = word_keys([line.encode() for line in lines])
+    words = [(row, word) for row, line in enumerate(lines) for word in line.split()]
+    assert rows.tolist() == [row for row, _ in words]
+    assert (
+        len({*zip(keys.tolist(), (w for _, w in words), strict=True)})
+        == len({*keys.tolist()})
+        == len({w for _, w in words})
     )

@@ -19,10 +19,11 @@ from rxpulse_ml.progress import silent
 from rxpulse_ml.recipes.catalog import RECIPES, build
 from rxpulse_ml.tokens import tokenise
 from rxpulse_ml.training import train_model
+from tests.support.encoders import tiny_encoder
 from tests.support.reviews import WORDS, invented_examples
 
 EXAMPLES = invented_examples(700)
-FAMILIES = ["linear", "naive-bayes", "random-forest", "svm", "passive-aggressive", "cnn", "bigru"]
+FAMILIES = ["linear", "naive-bayes", "random-forest", "svm", "passive-aggressive", "cnn", "bigru", "encoder"]
 TEXTS = ["awful", "the of and", "zzz qqq", "wonderful relief this morning!", "rash nausea week " * 1000]
 
 
@@ -31,6 +32,8 @@ def small(recipe):
     known = type(build(recipe, Task()).settings).model_fields
     quick = {"trees": 12, "units": 16, "filters": 16, "dimensions": 24, "epochs": 12, "batch_size": 32}
     quick |= {"learning_rate": 0.01, "patience": 4, "gamma": "scale"}
+    if recipe in ("encoder", "distilled"):
+        quick |= {"encoder": tiny_encoder(), "teacher": tiny_encoder(), "teacher_share": 0.2, "epochs": 4}
     return {name: value for name, value in quick.items() if name in known}
 
 

@@ -6,12 +6,12 @@ from scipy.stats import binomtest
 
 from rxpulse_ml.model import load_model
 from rxpulse_services.drugs import collections
-from rxpulse_services.drugs.lookup import list_drugs
+from rxpulse_services.drugs.directory import list_drugs
 from rxpulse_services.drugs.names import drug_name, known_names
 from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.drugs.shares import share_of
 from rxpulse_services.errors import ConflictError, NotFoundError
-from rxpulse_services.models.scoring import score_reviews
+from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.reviews.browse import list_reviews
 from rxpulse_services.reviews.examples import stored_examples
 from rxpulse_services.reviews.filters import Filters
@@ -59,7 +59,7 @@ def test_stars_and_text_stand_side_by_side(store, load):
     load(rows + invented_rows(9, 1, "Veltrazinol"))
     before = drug_sentiment(store, "VELTRAZINE")
     assert (before.unscored, before.text["satisfaction"].positive.share) == (59, None)
-    score_reviews(store)
+    analyse_reviews(store)
     found = drug_sentiment(store, "veltrazine")
     assert (found.reviews, found.scored, found.unscored, found.textless, found.refused) == (60, 58, 0, 1, 1)
     assert found.ratings["ease_of_use"].n == 59

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.model import load_model
-from rxpulse_services.drugs.lookup import list_drugs
+from rxpulse_services.drugs.directory import list_drugs
 from rxpulse_services.files import importing
 from rxpulse_services.files.reader import ReadOptions, Rejected, ReviewFile
 from rxpulse_services.files.scoring import score_file

@@ -137,7 +137,8 @@ def test_an_export_comes_back_whole_and_in_the_papers_layout(store, load, tmp_pa
     other = open_store(Settings(data_dir=tmp_path / "other", database_url=None))
     import_file(other, tmp_path / "all.csv")
     here, there = (
-        [r.model_dump(exclude={"text"}) for r in list_reviews(s, "veltrazine").items] for s in (store, other)
+        [r.model_dump(exclude={"text", "products"}) for r in list_reviews(s, "veltrazine").items]
+        for s in (store, other)
     )
     assert here == there
 

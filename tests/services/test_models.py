@@ -10,15 +10,15 @@ from rxpulse_services.db.tables import now, retraining, scores
 from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.errors import ConflictError
 from rxpulse_services.jobs.queue import list_jobs
-from rxpulse_services.models import registry, scoring
+from rxpulse_services.models import registry
 from rxpulse_services.models.archives import export_model, import_model
 from rxpulse_services.models.classify import classify
 from rxpulse_services.models.evaluation import compare_versions
 from rxpulse_services.models.loading import LoadedModels
 from rxpulse_services.models.requests import TrainingRequest
 from rxpulse_services.models.retraining import queue_due_retraining
-from rxpulse_services.models.scoring import score_reviews
 from rxpulse_services.models.training import train
+from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.settings import Settings
 from rxpulse_services.startup import open_store
 from tests.support.reviews import SWAPPED, invented_examples, invented_rows
@@ -37,34 +37,32 @@ def damage(store, version):
     path.write_bytes(path.read_bytes()[:-1] + b"?")
 
 
-def test_promotion_switches_classify_at_once_and_aggregates_after_rescoring(store, trained, monkeypatch):
-    monkeypatch.setattr(scoring, "_BATCH", 100)
-    score_reviews(store)
+def test_promotion_switches_classify_at_once_and_aggregates_after_rescoring(store, across_blocks, trained):
+    analyse_reviews(store)
     running, before = LoadedModels(open_store()), drug_sentiment(store, "veltrazine")
     new = trained().version
     assert running.get().version == before.model != new
     registry.set_alias(store, new)
     assert running.get().version == new
     meanwhile = []
-    score_reviews(store, lambda *_: meanwhile.append(drug_sentiment(store, "veltrazine")))
-    assert len(meanwhile) == 5 and all((s.model, s.text) == (before.model, before.text) for s in meanwhile)
+    analyse_reviews(store, lambda *_: meanwhile.append(drug_sentiment(store, "veltrazine")))
+    assert len(meanwhile) == 2 and all((s.model, s.text) == (before.model, before.text) for s in meanwhile)
     after = drug_sentiment(store, "veltrazine")
     assert (after.model, after.scored, before.trained_on) == (new, 500, 0)
     assert after.trained_on == len(EXAMPLES.part("train"))
 
     registry.set_alias(store, before.model)
-    assert (running.get().version, score_reviews(store)["scored"]) == (before.model, 0)
+    assert (running.get().version, analyse_reviews(store)["scored"]) == (before.model, 0)
     assert drug_sentiment(store, "veltrazine").text == before.text
 
 
-def test_a_second_scorer_in_the_middle_doubles_nothing(store, load, monkeypatch):
-    monkeypatch.setattr(scoring, "_BATCH", 30)
+def test_a_second_scorer_in_the_middle_doubles_nothing(store, load, across_blocks):
     load(invented_rows(100))
     others = []
-    first = score_reviews(
-        store, lambda done, _: others.append(score_reviews(store)["scored"]) if done > 0.5 else None
+    first = analyse_reviews(
+        store, lambda done, _: others.append(analyse_reviews(store)["scored"]) if done == 0.5 else None
     )
-    assert (first["scored"], others, drug_sentiment(store, "veltrazine").scored) == (30, [70], 100)
+    assert (first["scored"], others, drug_sentiment(store, "veltrazine").scored) == (20, [80], 100)
 
 
 def test_production_must_give_three_class_satisfaction_but_any_model_can_be_served(store, trained):
@@ -113,7 +111,7 @@ def test_retraining_is_off_by_default_and_runs_only_on_new_reviews(store, load):
     load(invented_rows(5))
     assert due_jobs(store) == []
     [params] = due_jobs(scheduled)
-    assert (params["recipe"], params["promote_if_better"]) == ("linear", True)
+    assert (params["recipe"], params["promote_if_better"]) == ("distilled", True)
 
 
 def test_a_damaged_version_is_refused_while_the_running_one_serves(store, trained):
@@ -153,18 +151,18 @@ def test_a_version_moves_to_another_installation_whole(store, trained, tmp_path)
             import_model(other, bad)
     with pytest.raises(InvalidInputError, match="not a whole"):
         import_model(other, io.BytesIO(b"no zip"))
-    assert len(registry.list_models(other)) == 2
+    assert len(registry.list_models(other)) == 3
 
 
 def test_a_version_in_use_cannot_be_deleted(store, trained):
     version = trained().version
     registry.set_alias(store, version)
     registry.set_alias(store, version, "trial")
-    score_reviews(store)
+    analyse_reviews(store)
     for release, message in (
         (lambda: registry.remove_alias(store, "trial"), "in use as"),
         (lambda: registry.set_alias(store, "fast"), "in use as production"),
-        (lambda: score_reviews(store), "until rescoring ends"),
+        (lambda: analyse_reviews(store), "until rescoring ends"),
     ):
         with pytest.raises(ConflictError, match=message):
             registry.delete_model(store, version)

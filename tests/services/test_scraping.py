@@ -10,7 +10,7 @@ from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.errors import ScrapeError
 from rxpulse_services.files.importing import import_file
-from rxpulse_services.models.scoring import score_reviews
+from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.reviews.browse import list_reviews
 from rxpulse_services.settings import Settings
 from rxpulse_services.startup import open_store
@@ -83,11 +83,11 @@ def test_reviews_that_arrive_between_pages_double_nothing(store, webmd):
 def test_a_scrape_and_an_import_meet_and_an_edit_is_rescored(store, webmd, load):
     load([{key: value for key, value in row.items() if key != "id"} for row in ALL[:10]])
     assert scrape(store, webmd.add(SLUG, ALL[:15])).added == 5
-    score_reviews(store)
+    analyse_reviews(store)
     edited = ALL[0] | {"text": "Terrible, it made me sick and did not work.", "satisfaction": 2}
     assert scrape(store, webmd.add(SLUG, [edited, *ALL[1:15]])).added == 0
     assert drug_sentiment(store, "veltrazine").unscored == 1
-    assert score_reviews(store)["scored"] == 1
+    assert analyse_reviews(store)["scored"] == 1
     [review] = [r for r in list_reviews(store, "veltrazine").items if r.text == edited["text"]]
     assert review.ratings["satisfaction"] == 2 and review.probabilities["satisfaction"]["negative"] > 0.9
 

@@ -11,12 +11,14 @@ import rxpulse_migrations
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.db.tables import metadata
 from rxpulse_services.demo import open_demo_store
-from rxpulse_services.drugs.lookup import list_drugs
+from rxpulse_services.drugs.directory import list_drugs
 from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.errors import ConflictError
 from rxpulse_services.models.registry import list_models
+from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.settings import load_settings
 from rxpulse_services.startup import open_store
+from rxpulse_services.store import Store
 from tests.support.programs import RXPULSE
 
 
@@ -32,8 +34,7 @@ def test_migrations_build_exactly_the_declared_schema(store):
 def test_processes_may_start_together_on_an_empty_database(database):
     processes = [subprocess.Popen([RXPULSE, "migrate"], stdout=subprocess.DEVNULL) for _ in range(3)]
     assert [process.wait() for process in processes] == [0, 0, 0]
-    [shipped] = list_models(open_store())
-    assert shipped.aliases == ["fast", "production"]
+    assert [shipped.aliases for shipped in list_models(open_store())] == [["production"], ["fast"]]
 
 
 def test_a_newer_database_is_refused(store):
@@ -56,3 +57,20 @@ def test_a_bad_setting_is_named_without_its_value(monkeypatch):
     with pytest.raises(InvalidInputError, match="RXPULSE_DATABASE_URL") as caught:
         load_settings()
     assert "hunter2" not in str(caught.value)
+
+
+def test_a_store_of_the_first_schema_opens_whole(database):
+    store = Store(load_settings())
+    with store.write() as connection:
+        rxpulse_migrations.upgrade(connection, "0001")
+        for statement in (
+            "INSERT INTO listings (key, name, drug) VALUES ('product:zoloft', 'Zoloft', 'sertraline')",
+            "INSERT INTO reviews (id, source, scale, satisfaction, match_key, text) "
+            "VALUES (5000, 'webmd', 5, 4, 1, 'Good')",
+            "INSERT INTO review_listings VALUES (1, 5000)",
+            "UPDATE corpus SET last_review_id = 5000",
+        ):
+            connection.execute(text(statement))
+    analyse_reviews(store := open_store())
+    found = drug_sentiment(store, "zoloft")
+    assert (found.scored, found.ratings["satisfaction"].positive.share) == (1, 1)

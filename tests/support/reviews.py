@@ -1,6 +1,7 @@
 """Invented reviews whose words follow their stars, so that any working recipe can learn them."""
 
 import csv
+import itertools
 import random
 from datetime import datetime, timedelta
 
@@ -14,6 +15,7 @@ WORDS = {
 }
 # No model that has read real reviews can know these meanings.
 SWAPPED = {**WORDS, "positive": WORDS["negative"], "negative": WORDS["positive"]}
+_SECONDS = itertools.count()
 FILLER = ["tablet", "doctor", "morning", "week", "dose", "water", "night", "month", "food", "pharmacy", "the"]
 
 
@@ -54,3 +56,17 @@ def write_csv(path, rows, **dialect):
         writer.writeheader()
         writer.writerows(rows)
     return path
+
+
+def rated_rows(drug, positive, negative, start=datetime(2020, 1, 1), text="", **more):
+    """Distinct reviews of one day."""
+    return [
+        {
+            "drug": drug,
+            "date": start + timedelta(seconds=next(_SECONDS) % 86_000 + 1),
+            "satisfaction": stars,
+            "text": text,
+            **more,
+        }
+        for stars in [5] * positive + [1] * negative
+    ]

@@ -9,9 +9,9 @@ from starlette.concurrency import run_in_threadpool
 from typing_extensions import TypedDict
 
 from rxpulse_api.context import Strict
-from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.text import MAX_TEXT_LENGTH
 from rxpulse_services.models import classify as service
+from rxpulse_services.models.explain import ExplainedAnswer, explain
 from rxpulse_services.models.loading import LoadedModels
 from rxpulse_services.reviews.filters import Name
 
@@ -29,7 +29,9 @@ class ClassifyRequest(Strict):
 
     text: str = Field(description=f"Up to {MAX_TEXT_LENGTH:,} characters, read whole.")
     model: ModelName = None
-    explain: bool = Field(False, description="Reserved. `true` is refused.")
+    explain: bool = Field(
+        False, description="Add the sentiment of each sentence, and the words that moved the answer."
+    )
 
 
 class Item(TypedDict):
@@ -60,17 +62,14 @@ class BatchAnswer(TypedDict):
     results: list[service.Answer | service.Refusal]
 
 
-@router.post("/classify", response_model=service.Answer)
+@router.post("/classify", response_model=ExplainedAnswer | service.Answer)
 async def classify(body: ClassifyRequest, request: Request) -> Response:
     """The sentiment of one review, for each aspect that the model knows."""
-    if body.explain:
-        raise InvalidInputError("No model gives explanations. Leave `explain` out.")
     models: LoadedModels = request.app.state.models
-    model = models.at_hand(body.model)
-    # Handing a text to a thread takes longer than a quick model needs for it.
-    if model and model.classifier.quick:
-        return _json(service.classify(model, body.text))
-    return _json(await run_in_threadpool(lambda: service.classify(models.get(body.model), body.text)))
+    model = models.at_hand(body.model) or await run_in_threadpool(models.get, body.model)
+    if body.explain:
+        return _json(await run_in_threadpool(explain, model, body.text))
+    return _json(service.answer_of(await request.app.state.gatherer.classify(model, body.text)))
 
 
 @router.post("/batch-score", response_model=BatchAnswer)

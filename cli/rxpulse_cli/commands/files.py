@@ -8,7 +8,7 @@ import typer
 from rxpulse_cli.commands.classify import ModelOption
 from rxpulse_cli.each import for_each
 from rxpulse_cli.output import Json, answer, progress_bar
-from rxpulse_cli.stores import open_store, score_waiting_reviews
+from rxpulse_cli.stores import analyse, analyse_if_quick, open_store
 
 if TYPE_CHECKING:
     from rxpulse_services.files.importing import ImportPreview, ImportSummary
@@ -68,8 +68,15 @@ def import_files(
         totals=("rows", "added", "already_known", "rejected"),
         as_json=as_json,
     )
-    score_waiting_reviews(store)
+    analyse_if_quick(store)
     raise typer.Exit(0 if succeeded else 1)
+
+
+@app.command("analyse")
+def analyse_reviews(as_json: Json = False) -> None:
+    """Score the stored reviews that wait, and find their side effects. A running service does so itself."""
+    done = analyse(open_store())
+    answer(done, f"Nothing waits any more. {done['model']} scored {done['scored']:,} reviews.", as_json)
 
 
 @app.command()
@@ -102,20 +109,26 @@ def score(
 
 @app.command()
 def export(
-    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .tsv file to write.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A .csv, .tsv, .xlsx, .jsonl or .parquet file.")
+    ],
     sets: Annotated[
         list[str] | None, typer.Argument(help="Drugs, collections or data sets; by default all.")
     ] = None,
     layout: Annotated[
         Literal["full", "paper"], typer.Option(help="`paper` has the columns of paper 1.")
     ] = "full",
+    with_flagged: Annotated[
+        bool, typer.Option("--with-flagged", help="Include adverts and reposts.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Write stored reviews to a file."""
     from rxpulse_services.files.exporting import export_reviews
 
-    done = export_reviews(open_store(), output, sets or [], layout)
+    done = export_reviews(open_store(), output, sets or [], layout, with_flagged)
     others = f" {done.left_out:,} rated out of 10 do not fit this layout." if done.left_out else ""
+    others += f" {done.flagged:,} adverts and reposts are left out." if done.flagged else ""
     answer(done, f"Wrote {done.rows:,} reviews to {output}.{others}", as_json)
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rxpulse_cli.output import Json, answer, percent, print_json, print_table
-from rxpulse_cli.stores import open_store, score_waiting_reviews
+from rxpulse_cli.stores import analyse_if_quick, open_store
 
 if TYPE_CHECKING:
     from rxpulse_services.models.registry import ModelVersion
@@ -42,7 +42,7 @@ def promote(version: str, alias: str = "production", as_json: Json = False) -> N
     store = open_store()
     model = set_alias(store, version, alias)
     answer(model, f"{alias} is now {model.version}.", as_json)
-    score_waiting_reviews(store)
+    analyse_if_quick(store)
 
 
 @models.command()

@@ -7,7 +7,7 @@ import typer
 
 from rxpulse_cli.each import for_each
 from rxpulse_cli.output import Json, print_json, print_table, say
-from rxpulse_cli.stores import open_store, score_waiting_reviews
+from rxpulse_cli.stores import analyse_if_quick, open_store
 
 if TYPE_CHECKING:
     from rxpulse_services.store import Store
@@ -36,7 +36,7 @@ def scrape(drugs: Drugs = None, collection: Collections = None, as_json: Json = 
         totals=("pages", "added", "already_known"),
         as_json=as_json,
     )
-    score_waiting_reviews(store)
+    analyse_if_quick(store)
     raise typer.Exit(0 if succeeded else 1)
 
 

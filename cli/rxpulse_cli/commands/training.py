@@ -10,7 +10,7 @@ import typer
 from rxpulse_cli.commands.files import Columns, Scale, Sheet
 from rxpulse_cli.commands.models import print_models
 from rxpulse_cli.output import Json, percent, print_json, print_table, progress_bar, say
-from rxpulse_cli.stores import open_store, score_waiting_reviews
+from rxpulse_cli.stores import analyse_if_quick, open_store
 
 if TYPE_CHECKING:
     from rxpulse_ml.evaluation.results import Evaluation
@@ -89,7 +89,7 @@ def train(
         print_models([model])
         say(model.verdict or f'To try it: rxpulse classify --model {model.version} "TEXT"')
     if model.aliases:
-        score_waiting_reviews(store)
+        analyse_if_quick(store)
 
 
 @app.command()

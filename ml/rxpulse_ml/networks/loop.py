@@ -3,7 +3,7 @@
 import copy
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -46,7 +46,7 @@ def train_network(
     best_score, best_state, stalled = -np.inf, None, 0
     for epoch in range(settings.epochs):
         network.train()
-        batches = list(_shuffled_batches(train, settings.batch_size, random))
+        batches = list(shuffled_batches(train.ids, settings.batch_size, random))
         for number, rows in enumerate(batches):
             # Early stopping hides the end, so the bar closes in on it.
             passed = epoch + number / len(batches)
@@ -87,11 +87,11 @@ def to_onnx(network: nn.Module) -> bytes:
     return buffer.getvalue()
 
 
-def _shuffled_batches(data: Sequences, size: int, random: np.random.Generator) -> Iterator[list[int]]:
+def shuffled_batches(ids: Sequence[list[int]], size: int, random: np.random.Generator) -> Iterator[list[int]]:
     """Random batches of similar length, which halves the work spent on padding."""
-    order, window = random.permutation(len(data.ids)).tolist(), size * _BATCHES_SORTED_TOGETHER
+    order, window = random.permutation(len(ids)).tolist(), size * _BATCHES_SORTED_TOGETHER
     for start in range(0, len(order), window):
-        rows = sorted(order[start : start + window], key=lambda row: len(data.ids[row]))
+        rows = sorted(order[start : start + window], key=lambda row: len(ids[row]))
         for first in random.permutation(np.arange(0, len(rows), size)):
             yield rows[first : first + size]
 

@@ -31,7 +31,6 @@ class Classifier(ABC, Generic[SettingsT]):
     """Made empty, then either fitted or loaded. Training libraries are imported inside `fit`."""
 
     settings_type: ClassVar[type[RecipeSettings]]
-    quick: ClassVar[bool] = False  # whether even the longest text takes only a millisecond or so
     trains_in_a_moment: ClassVar[bool] = False  # so that folds are not worth a process each
 
     def __init__(self, task: Task, settings: SettingsT, seed: int) -> None:
@@ -39,6 +38,7 @@ class Classifier(ABC, Generic[SettingsT]):
         self.settings = settings
         self.seed = seed
         self.reader = WordReader(settings.cleaning)
+        self.checkpoints: Path | None = None  # a folder where long training can resume from
 
     @property
     def uses_validation(self) -> bool:

@@ -80,6 +80,8 @@ PAPER_2_RECIPES = {
 }
 RECIPES = {
     "linear": Recipe("Logistic regression on TF-IDF of 1–2 grams, uncleaned", "linear:LinearClassifier"),
+    "encoder": Recipe("A pretrained Transformer encoder, fine-tuned", "encoder:EncoderClassifier"),
+    "distilled": Recipe("A two-way LSTM taught by a fine-tuned encoder", "distilled:DistilledClassifier"),
     **PAPER_1_RECIPES,
     **PAPER_2_RECIPES,
     # Only paper 2 has these three, so their plain names are free.

@@ -12,6 +12,7 @@ from rxpulse_ml.examples import UNLABELLED, Examples
 from rxpulse_ml.ngrams import NgramCounter, inverse_document_frequency, weigh
 from rxpulse_ml.progress import Progress
 from rxpulse_ml.recipes.base import Classifier, Probabilities, RecipeSettings, softmax
+from rxpulse_ml.text import without_masks
 
 
 class LinearSettings(RecipeSettings):
@@ -21,14 +22,13 @@ class LinearSettings(RecipeSettings):
 
 class LinearClassifier(Classifier[LinearSettings]):
     settings_type = LinearSettings
-    quick = True
 
     def fit(self, train: Examples, validation: Examples, progress: Progress) -> None:
         from sklearn.linear_model import LogisticRegression
 
         progress(0, "counting n-grams")
         self._counter, counts = NgramCounter.learn(
-            self.words_of(train.texts), self.settings.min_texts, pairs=True
+            self.words_of([*map(without_masks, train.texts)]), self.settings.min_texts, pairs=True
         )
         self._idf = _as_stored(inverse_document_frequency(counts))
         features = weigh(counts, self._idf, sublinear=True)
@@ -46,7 +46,11 @@ class LinearClassifier(Classifier[LinearSettings]):
         self._biases = np.concatenate(biases).astype(np.float32)
 
     def probabilities(self, texts: Sequence[str]) -> Probabilities:
-        features = weigh(self._counter.count(self.reader(texts)), self._idf, sublinear=True)
+        features = weigh(
+            self._counter.count_lines(self.reader.lines([*map(without_masks, texts)])),
+            self._idf,
+            sublinear=True,
+        )
         logits = features @ self._weights + self._biases
         return softmax(logits.reshape(len(texts), len(self.task.aspects), self.task.classes))
 

@@ -15,6 +15,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     SmallInteger,
     Table,
@@ -61,7 +62,7 @@ corpus = Table(
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
     Column("last_review_id", BigInteger, nullable=False),
-    Column("text_edits", BigInteger, nullable=False),
+    Column("revision", BigInteger, nullable=False, server_default="0"),  # rises when a statistic may change
     Column("aggregate_model_id", ForeignKey("models.id")),
 )
 
@@ -84,6 +85,7 @@ reviews = Table(
     Column("text_hash", BigInteger),
     Column("match_key", BigInteger, nullable=False, index=True),
     Column("text", Text, nullable=False),
+    Column("verdict", Text),  # an admin's: advert, genuine or erased
     Index(
         "ix_reviews_site_id",
         "site_id",
@@ -102,10 +104,11 @@ listings = Table(
     Column("key", Text, nullable=False, unique=True),
     Column("name", Text, nullable=False),
     Column("drug", Text, index=True),
+    Column("stated_drug", Text),  # what its name or page said, before `brands` had a say
 )
 
-# This table and `scores` have no foreign keys, whose checks cost more than the rows themselves. They are
-# written only under the corpus lock, and whoever deletes a review, listing or model deletes its rows too.
+# This table, `scores` and `findings` have no foreign keys, whose checks cost more than the rows themselves.
+# They are written only under the corpus lock, and whoever deletes a listing or model deletes its rows too.
 review_listings = Table(
     "review_listings",
     metadata,
@@ -119,6 +122,15 @@ links_with_listings = review_listings.join(listings, listings.c.id == review_lis
 brands = Table(
     "brands",
     metadata,
+    Column("name", Text, primary_key=True),
+    Column("drug", Text, nullable=False),
+)
+
+# Names from the FDA's product file, and an admin's corrections.
+drug_names = Table(
+    "drug_names",
+    metadata,
+    Column("origin", Text, primary_key=True),
     Column("name", Text, primary_key=True),
     Column("drug", Text, nullable=False),
 )
@@ -137,7 +149,6 @@ models = Table(
     Column("version", Text, nullable=False, unique=True),
     Column("manifest", JSON, nullable=False),
     Column("shipped", Boolean, nullable=False),
-    Column("scored_through", BigInteger, nullable=False),  # every review up to this id is scored
 )
 
 aliases = Table(
@@ -148,6 +159,8 @@ aliases = Table(
     Column("follows_package", Boolean, nullable=False),  # until someone moves it
 )
 
+PROBABILITIES = [f"{aspect}_{label}" for aspect in ASPECTS for label in LABELS]
+
 # A text that the model refused has a row without probabilities.
 scores = Table(
     "scores",
@@ -155,8 +168,57 @@ scores = Table(
     Column("model_id", Integer, primary_key=True),
     Column("review_id", Id, primary_key=True),
     Column("trained_on", Boolean, nullable=False),
-    *(Column(f"{aspect}_{label}", REAL) for aspect in ASPECTS for label in LABELS),
+    *(Column(name, REAL) for name in PROBABILITIES),
     sqlite_with_rowid=False,
+)
+
+# The side effects that a review's writer had.
+findings = Table(
+    "findings",
+    metadata,
+    Column("review_id", Id, primary_key=True, autoincrement=False),
+    Column("extractor", Text, nullable=False),
+    Column("mentions", Text, nullable=False),  # JSON: [[start, end, concept], …]
+)
+
+# Runs of review ids; see `facts.blocks`.
+blocks = Table(
+    "blocks",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("revision", BigInteger, nullable=False),  # the corpus's, at the block's last change
+    Column("analysed_by", Text),  # the model and extractor that have read all of it since
+)
+
+packed_blocks = Table(
+    "packed_blocks",
+    metadata,
+    Column("model_id", Integer, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("revision", BigInteger, nullable=False),
+    Column("layout", Text, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+
+# How far each scraped drug has been checked for alerts.
+watches = Table(
+    "watches",
+    metadata,
+    Column("drug", Text, primary_key=True),
+    Column("checked_through", BigInteger, nullable=False),  # a review id
+    Column("due", Boolean, nullable=False),
+)
+
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("drug", Text, nullable=False, index=True),
+    Column("side_effect", Text),  # null for a fall in sentiment
+    Column("since", Date, nullable=False),
+    Column("until", Date, nullable=False),
+    Column("evidence", JSON, nullable=False),
+    Column("created_at", UtcDateTime, nullable=False),
 )
 
 jobs = Table(

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from rxpulse_services.drugs.sentiment import INVENTED_SOURCE
+from rxpulse_services.drugs.answers import INVENTED_SOURCE
 from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.files.importing import import_file
-from rxpulse_services.models.scoring import score_reviews
+from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.settings import Settings, load_settings
 from rxpulse_services.startup import open_store
 from rxpulse_services.store import Store
@@ -25,5 +25,5 @@ def open_demo_store(settings: Settings | None = None) -> Store:
     real.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     store = open_store(real.model_copy(update=apart))
     import_file(store, SAMPLE, ImportOptions(source=INVENTED_SOURCE))
-    score_reviews(store)
+    analyse_reviews(store)
     return store

@@ -1,13 +1,14 @@
 """Listings: the names that reviews appear under, and the drug each belongs to."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 
 from sqlalchemy import Connection, select
 
-from rxpulse_services.db.bulk import is_one_of, upsert
-from rxpulse_services.db.tables import brands, listings
-from rxpulse_services.drugs.names import drug_name, known_names, name_key
+from rxpulse_services.db.bulk import is_one_of
+from rxpulse_services.db.tables import listings
+from rxpulse_services.drugs.mapping import resolve
+from rxpulse_services.drugs.names import drug_name, name_key
 from rxpulse_services.reviews.review import Listing
 
 
@@ -26,20 +27,12 @@ def ensure_listings(connection: Connection, wanted: Mapping[str, Listing]) -> di
     rows = connection.execute(query).all()
     present = {row.key for row in rows}
     if new := [listing for key, listing in wanted.items() if key not in present]:
-        named = is_one_of(connection, brands.c.name, {listing.drug for listing in new} - {None})
-        ingredient = {row.name: row.drug for row in connection.execute(select(brands).where(named))}
+        products = [listing for listing in new if listing.drug]
+        resolved = resolve(connection, [(listing.name, listing.drug or "") for listing in products])
+        drugs = {listing.key: found.drug for listing, found in zip(products, resolved, strict=True)}
         connection.execute(
             listings.insert(),
-            [{"key": n.key, "name": n.name, "drug": ingredient.get(n.drug, n.drug)} for n in new],
+            [{"key": n.key, "name": n.name, "stated_drug": n.drug, "drug": drugs.get(n.key)} for n in new],
         )
         rows = connection.execute(query).all()
     return {row.key: (row.id, row.drug or row.key) for row in rows}
-
-
-def learn_brands(connection: Connection, names: Iterable[str], drug: str) -> None:
-    """File the given brands under their ingredient from now on. Needs the corpus lock."""
-    # The built-in table outranks a page, whose title may list anything.
-    for name in {drug_name(name) for name in names} - {drug, *known_names()}:
-        statement = upsert(connection, brands).values(name=name, drug=drug).on_conflict_do_nothing()
-        if connection.execute(statement.returning(brands.c.name)).first():
-            connection.execute(listings.update().where(listings.c.drug == name).values(drug=drug))

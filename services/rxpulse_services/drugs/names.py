@@ -27,7 +27,12 @@ _SALT_WORDS = """
     pamoate dipotassium erbumine lactate
 """
 _FORMS = frozenset(_FORM_WORDS.split())
-_DROPPABLE = _FORMS | frozenset(_PACKAGING_WORDS.split()) | frozenset(_SALT_WORDS.split())
+_MINERAL_WORDS = """
+    aluminum ammonium barium calcium chromic cupric ferric ferrous gallium lanthanum magnesium manganese
+    potassium silver sodium strontium zinc
+"""
+_SALTS, _MINERALS = frozenset(_SALT_WORDS.split()), frozenset(_MINERAL_WORDS.split())
+_DROPPABLE = _FORMS | frozenset(_PACKAGING_WORDS.split()) | _SALTS
 _NUMBER = re.compile(r"#?\d[\d./-]*")
 _AMOUNT = re.compile(
     r"(?<!\S)\d+(?:\.\d+)? ?(?:(?:mg|mcg|ml|hr|hours?)(?:/\S+)?|%)(?!\S)|\((?:bulk|pf|pak|21|28)\)"
@@ -54,10 +59,38 @@ def known_names() -> dict[str, str]:
 @lru_cache(maxsize=20_000)
 def drug_name(product: str) -> str:
     """Both `Zoloft oral` and `sertraline HCL 50 mg tablet` are sertraline."""
-    for name in _shortenings(product):
+    for name in shortenings(product):
         if drug := known_names().get(name) or _combination(name):
             return drug
     return product_name(product)
+
+
+def is_known(drug: str) -> bool:
+    """Whether the built-in table has this drug, or each of its ingredients."""
+    return drug in known_names() or _combination(drug) is not None
+
+
+@lru_cache(maxsize=5000)
+def names_of(drug: str) -> frozenset[str]:
+    """The drug's own name and its built-in brands."""
+    return frozenset({drug, *(name for name, owner in known_names().items() if owner == drug)})
+
+
+@lru_cache(maxsize=10_000)
+def drug_of_ingredients(listed: str) -> str:
+    """The drug for a list such as `acetaminophen; codeine phosphate`."""
+    parts = sorted({_ingredient(part) for part in listed.split(";") if part.strip()})
+    return _combination("-".join(parts)) or "-".join(parts) or listed
+
+
+def _ingredient(name: str) -> str:
+    """Without its salt, unless it is a mineral, where the salt is the drug."""
+    if is_known(drug := drug_name(name)):
+        return drug
+    words = name.split()
+    while len(words) > 1 and words[-1] in _SALTS and words[0] not in _MINERALS:
+        words.pop()
+    return " ".join(words)
 
 
 def product_name(product: str) -> str:
@@ -73,7 +106,7 @@ def _words(product: str) -> list[str]:
     return _AMOUNT.sub(" ", key).replace(",", " ").split() or key.split()
 
 
-def _shortenings(product: str) -> Iterator[str]:
+def shortenings(product: str) -> Iterator[str]:
     """The name, then the name less each last word that cannot change the ingredient."""
     words = _words(product)
     while words:
@@ -92,7 +125,7 @@ def _combination(name: str) -> str | None:
     combinations, ingredients = _combinations()
     parts = set()
     for part in listed:
-        found = (ingredients.get(shorter) for shorter in _shortenings(part))
+        found = (ingredients.get(shorter) for shorter in shortenings(part))
         if (ingredient := next(filter(None, found), None)) is None:
             return None
         parts.add(ingredient)

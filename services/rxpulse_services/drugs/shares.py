@@ -1,14 +1,14 @@
 """Shares with their 95% intervals."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import hypot, sqrt
 from statistics import NormalDist
 
 from pydantic import BaseModel
 
-from rxpulse_ml.labels import LABELS, Label
+from rxpulse_ml.labels import LABELS
 
-_Z = NormalDist().inv_cdf(0.975)
+Z = NormalDist().inv_cdf(0.975)
 
 
 class Share(BaseModel):
@@ -31,13 +31,14 @@ def share_of(count: float, n: int, model_error: float = 0) -> Share:
     if not n:
         return Share()
     share = min(count / n, 1)
-    centre = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
-    half = _Z * sqrt(share * (1 - share) / n + _Z**2 / (4 * n * n)) / (1 + _Z**2 / n)
-    low = share - hypot(share - (centre - half), _Z * model_error)
-    high = share + hypot(centre + half - share, _Z * model_error)
+    centre = (share + Z**2 / (2 * n)) / (1 + Z**2 / n)
+    half = Z * sqrt(share * (1 - share) / n + Z**2 / (4 * n * n)) / (1 + Z**2 / n)
+    low = share - hypot(share - (centre - half), Z * model_error)
+    high = share + hypot(centre + half - share, Z * model_error)
     return Share(share=share, low=max(low, 0), high=min(high, 1))
 
 
-def shares_of(counts: Mapping[Label, float], n: int, model_errors: Sequence[float] = (0, 0, 0)) -> Shares:
-    errors = zip(LABELS, model_errors, strict=True)
-    return Shares(n=n, **{label: share_of(counts.get(label, 0), n, error) for label, error in errors})
+def shares_of(counts: Sequence[float], n: int, model_errors: Sequence[float] = (0, 0, 0)) -> Shares:
+    """Counts and errors come in the order of LABELS."""
+    by_label = zip(LABELS, counts, model_errors, strict=True)
+    return Shares(n=n, **{label: share_of(count, n, error) for label, count, error in by_label})

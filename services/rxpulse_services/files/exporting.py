@@ -1,76 +1,118 @@
-"""Writing stored reviews to a file."""
+"""Stored reviews as a table, which `import` reads back."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel
-from sqlalchemy import Row, func, select, true
+import numpy as np
+from pydantic import BaseModel, Field
+from sqlalchemy import select
 
-from rxpulse_services.db.tables import links_with_listings, listings, review_listings, reviews
-from rxpulse_services.files.output import as_text, csv_writer
+from rxpulse_ml.labels import ASPECTS, LABELS
+from rxpulse_services.db.bulk import is_one_of
+from rxpulse_services.db.tables import listings
+from rxpulse_services.facts.selection import drug_reviews
+from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
+from rxpulse_services.files.writing import Table, write_table
+from rxpulse_services.reviews.browse import ListedReview, load_reviews
+from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.sets import listings_of_set
 from rxpulse_services.store import Store
 
 Layout = Literal["full", "paper"]
 
-_RATINGS = ("effectiveness", "ease_of_use", "satisfaction")
-_FULL = (
-    "source",
-    "condition",
-    "age",
-    "sex",
-    "time_on_drug",
-    "role",
-    "helpful_votes",
-    "scale",
-    *_RATINGS,
-    "text",
-)
-_HEADERS = {
-    "full": ("drug", "date", *_FULL),
-    "paper": ("comment", "date", "drug", "effectiveness", "ease of use", "satisfaction"),
+_RATINGS: tuple[Any, ...] = ("effectiveness", "ease_of_use", "satisfaction")
+_PERSON = ("source", "condition", "age", "sex", "time_on_drug", "role")
+_FULL: dict[str, type] = {
+    "drug": str,
+    "date": str,  # to the second where that is known, which a date or time type could not tell apart
+    **dict.fromkeys(_PERSON, str),
+    **dict.fromkeys(("helpful_votes", "scale", *_RATINGS), int),
+    "text": str,
+    "review_id": int,
+    "side_effects": str,
+    **{f"text_{aspect}_{label}": float for aspect in ASPECTS for label in LABELS},
+    "model": str,
 }
+_PAPER: dict[str, type] = dict.fromkeys(("comment", "date", "drug"), str)
+_PAPER |= dict.fromkeys(("effectiveness", "ease of use", "satisfaction"), int)
 
 
 class Exported(BaseModel):
-    rows: int
-    left_out: int  # reviews rated out of 10, which the paper's layout cannot mark
+    rows: int = 0
+    left_out: int = Field(0, description="Reviews rated out of 10, which the paper's layout cannot mark.")
+    flagged: int = Field(0, description="Adverts and reposts that were left out.")
 
 
-def export_reviews(store: Store, output: Path, sets: Sequence[str] = (), layout: Layout = "full") -> Exported:
-    """Each review once. `sets` are drugs, collections or data sets; by default all reviews."""
-    ids = [id_ for name in sets for id_ in listings_of_set(store, name)]
-    product = func.min(listings.c.name).filter(listings.c.drug.is_not(None)).label("product")
-    chosen = (
-        select(review_listings.c.review_id, product)
-        .select_from(links_with_listings)
-        .where(listings.c.id.in_(ids) if sets else true())
-    )
-    named = chosen.group_by(review_listings.c.review_id).subquery()
-    query = (
-        select(named.c.product, reviews).join(named, named.c.review_id == reviews.c.id).order_by(reviews.c.id)
-    )
-    done = Exported(rows=0, left_out=0)
-    with csv_writer(output) as writer, store.read() as connection:
-        writer.writerow(_HEADERS[layout])
-        for row in connection.execution_options(yield_per=2000).execute(query):
-            if layout == "paper" and row.scale == 10:
-                done.left_out += 1
-                continue
-            cells = _paper_cells(row) if layout == "paper" else _full_cells(row)
-            writer.writerow([as_text(cell) if isinstance(cell, str) else cell for cell in cells])
-            done.rows += 1
+def drug_table(store: Store, name: str, filters: Filters) -> Table:
+    """The reviews that `list_reviews` pages through."""
+    found = drug_reviews(store, name)
+    ids = found.facts.newest_first(found.select(filters))
+    return _table(store, found.facts, ids, "full", set(found.drug.listings.values()), Exported())
+
+
+def review_table(
+    store: Store, sets: Sequence[str] = (), layout: Layout = "full", with_flagged: bool = False
+) -> tuple[Table, Exported]:
+    """Each review once. `sets` are drugs, collections or data sets; by default all reviews.
+
+    The counts are complete once the rows have been read.
+    """
+    asked, facts = [id_ for name in sets for id_ in listings_of_set(store, name)], current_facts(store)
+    chosen = np.isin(facts["link_listing"], asked) | (not sets)
+    every = facts.reviews_of(chosen)
+    ids = every if with_flagged else facts.reviews_of(chosen & ~facts.link_is_repost)
+    ids = ids if with_flagged else ids[~facts["advert"].take(ids)]
+    done = Exported(flagged=len(every) - len(ids))
+    return _table(store, facts, ids, layout, _names(store, asked), done), done
+
+
+def export_reviews(
+    store: Store, output: Path, sets: Sequence[str] = (), layout: Layout = "full", with_flagged: bool = False
+) -> Exported:
+    table, done = review_table(store, sets, layout, with_flagged)
+    write_table(table, output)
     return done
 
 
-def _full_cells(row: Row[Any]) -> list[object]:
-    return [row.product, row.posted_at or row.day, *(getattr(row, name) for name in _FULL)]
+def _names(store: Store, ids: list[int]) -> set[str]:
+    with store.read() as connection:
+        return set(
+            connection.scalars(select(listings.c.name).where(is_one_of(connection, listings.c.id, ids)))
+        )
 
 
-def _paper_cells(row: Row[Any]) -> list[object]:
+def _table(store: Store, facts: Facts, ids: Ids, layout: Layout, asked: set[str], done: Exported) -> Table:
+    def rows() -> Any:
+        for review in load_reviews(store, facts, ids):
+            # A review may also be listed under a drug that nobody asked for.
+            product = min(asked.intersection(review.products) or review.products, default=None)
+            if layout == "paper" and review.scale == 10:
+                done.left_out += 1
+            else:
+                done.rows += 1
+                yield _paper_cells(review, product) if layout == "paper" else _full_cells(review, product)
+
+    return Table(_PAPER if layout == "paper" else _FULL, rows())
+
+
+def _full_cells(review: ListedReview, product: str | None) -> list[object]:
+    return [
+        product,
+        review.date and str(review.posted_at or review.date),
+        *(getattr(review, name) for name in (*_PERSON, "helpful_votes", "scale")),
+        *map(review.ratings.get, _RATINGS),
+        review.text,
+        review.id,
+        "; ".join(dict.fromkeys(mention.concept for mention in review.side_effects)),
+        *(review.probabilities.get(aspect, {}).get(label) for aspect in ASPECTS for label in LABELS),
+        review.model,
+    ]
+
+
+def _paper_cells(review: ListedReview, product: str | None) -> list[object]:
     """Medinify's columns, with dates as WebMD writes them."""
-    date = row.day and f"{row.day.month}/{row.day.day}/{row.day.year}"
-    if moment := row.posted_at:
-        date += f" {moment.hour % 12 or 12}:{moment:%M:%S} {'AM' if moment.hour < 12 else 'PM'}"
-    return [row.text, date, row.product, *(getattr(row, name) for name in _RATINGS)]
+    day = review.date and f"{review.date.month}/{review.date.day}/{review.date.year}"
+    if moment := review.posted_at:
+        day = f"{day} {moment.hour % 12 or 12}:{moment:%M:%S} {'AM' if moment.hour < 12 else 'PM'}"
+    return [review.text, day, product, *map(review.ratings.get, _RATINGS)]

@@ -22,7 +22,7 @@ def _result(store: Store, job: Job, progress: Progress) -> object:
         case "scrape":
             from rxpulse_services.tracking import scrape_and_record
 
-            return scrape_and_record(store, params["drug"], progress)
+            return scrape_and_record(store, params["drug"], progress, scheduled="scheduled" in params)
         case "import":
             from rxpulse_services.files.batches import ImportOptions
             from rxpulse_services.files.importing import import_file, preview_file
@@ -49,9 +49,10 @@ def _result(store: Store, job: Job, progress: Progress) -> object:
 
             return compare_versions(store, **params)
         case "score-reviews":
-            from rxpulse_services.models.scoring import score_reviews
+            from rxpulse_services.alerts.watch import check_watches
+            from rxpulse_services.reviews.analysis import analyse_reviews
 
-            return score_reviews(store, progress)
+            return analyse_reviews(store, progress) | {"alerts": check_watches(store)}
         case "score-file":
             from rxpulse_services.files.reader import ReadOptions
             from rxpulse_services.files.scoring import score_file

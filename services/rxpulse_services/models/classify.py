@@ -10,10 +10,12 @@ from typing_extensions import TypedDict
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.labels import LABELS, Aspect, Label
+from rxpulse_ml.language import is_foreign
 from rxpulse_ml.model import Model
 from rxpulse_ml.text import MAX_TEXT_LENGTH, clean_text, has_words
 
 _NO_WORDS = "The text holds no English words. Send the review's text."
+_FOREIGN = "The text does not seem to be in English, and the models read only English. Translate it first."
 _TOO_LONG = f"The text is longer than {MAX_TEXT_LENGTH:,} characters. Shorten or split it."
 
 
@@ -47,18 +49,18 @@ class Scored:
     probabilities: NDArray[np.float64]  # for each text without an error: by aspect, then by LABELS
 
 
+def read_text(text: str) -> tuple[str, str | None]:
+    """The cleaned text, and the reason if no model can answer for it."""
+    if len(text) > MAX_TEXT_LENGTH:
+        return "", _TOO_LONG
+    text = clean_text(text)
+    return text, _NO_WORDS if not has_words(text) else _FOREIGN if is_foreign(text) else None
+
+
 def score_texts(model: Model, texts: Sequence[str]) -> Scored:
     """The one path from raw text to probabilities, whichever interface asks."""
-    errors: list[str | None] = []
-    usable = []
-    for text in texts:
-        if len(text) > MAX_TEXT_LENGTH:
-            errors.append(_TOO_LONG)
-        elif has_words(cleaned := clean_text(text)):
-            errors.append(None)
-            usable.append(cleaned)
-        else:
-            errors.append(_NO_WORDS)
+    read = list(map(read_text, texts))
+    errors, usable = [error for _, error in read], [cleaned for cleaned, error in read if not error]
     manifest = model.manifest
     probabilities = np.zeros((len(usable), len(manifest.aspects), len(LABELS)))
     if usable:
@@ -86,7 +88,11 @@ def classify_many(model: Model, texts: Sequence[str]) -> list[Answer | Refusal]:
 
 
 def classify(model: Model, text: str) -> Answer:
-    [result] = classify_many(model, [text])
+    return answer_of(*classify_many(model, [text]))
+
+
+def answer_of(result: Answer | Refusal) -> Answer:
+    """For a single text, a refusal is an error."""
     if "error" in result:
         raise InvalidInputError(result["error"])  # type: ignore[typeddict-item]
     return result

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,16 +13,17 @@ from sqlalchemy import Connection, func, select
 
 from rxpulse_ml.errors import DamagedModelError, InvalidInputError
 from rxpulse_ml.labels import Aspect
-from rxpulse_ml.manifest import SHIPPED_MODEL, Manifest, read_manifest
+from rxpulse_ml.manifest import SHIPPED_MODELS, Manifest, read_manifest
 from rxpulse_services.db.bulk import upsert
 from rxpulse_services.db.locks import lock_corpus
-from rxpulse_services.db.tables import aliases, corpus, models, scores
+from rxpulse_services.db.tables import aliases, blocks, corpus, models, packed_blocks, scores
 from rxpulse_services.errors import ConflictError, NotFoundError
 from rxpulse_services.recent import outlast_readers
 from rxpulse_services.store import Store
 
 PRODUCTION = "production"
-SHIPPED_ALIASES = (PRODUCTION, "fast")
+_PRODUCTION_ID = select(aliases.c.model_id).where(aliases.c.name == PRODUCTION).scalar_subquery()
+AGGREGATE_MODEL_ID = func.coalesce(corpus.c.aggregate_model_id, _PRODUCTION_ID)
 
 
 class ModelVersion(BaseModel):
@@ -52,7 +53,7 @@ def register(store: Store, staged: Path, *, shipped: bool = False) -> str:
     """Move a finished model folder into the registry. Returns its version."""
     version, manifest = read_manifest(staged)
     with store.write() as connection:
-        row = {"manifest": manifest.model_dump(mode="json"), "shipped": shipped, "scored_through": 0}
+        row = {"manifest": manifest.model_dump(mode="json"), "shipped": shipped}
         connection.execute(upsert(connection, models).values(version=version, **row).on_conflict_do_nothing())
         # The files are whole before the row is committed, so no reader meets half a model.
         if store.model_folder(version).exists():
@@ -63,20 +64,21 @@ def register(store: Store, staged: Path, *, shipped: bool = False) -> str:
     return version
 
 
-def install_shipped_model(store: Store) -> None:
-    """Copy the package's model into the store, where it outlives an upgrade of the package."""
-    version, _ = read_manifest(SHIPPED_MODEL)
-    if not (version in model_names(store) and store.model_folder(version).exists()):
-        with staging_folder(store) as staged:
-            shutil.copytree(SHIPPED_MODEL, staged, copy_function=shutil.copyfile)
-            register(store, staged, shipped=True)
-    with store.read() as connection:
-        model_id = _model_id(connection, version)
-        settled = ~aliases.c.follows_package | (aliases.c.model_id == model_id)
-        pending = set(SHIPPED_ALIASES) - set(connection.scalars(select(aliases.c.name).where(settled)))
-    for alias in pending:
-        with store.write() as connection:
-            _point(connection, alias, model_id, follows_package=True)
+def install_shipped_models(store: Store) -> None:
+    """Copy the package's models into the store, where they outlive an upgrade of the package."""
+    registered = model_names(store)
+    for alias, folder in SHIPPED_MODELS.items():
+        version, _ = read_manifest(folder)
+        if not (version in registered and store.model_folder(version).exists()):
+            with staging_folder(store) as staged:
+                shutil.copytree(folder, staged, copy_function=shutil.copyfile)
+                register(store, staged, shipped=True)
+        if registered.get(alias) != version:
+            with store.read() as connection:
+                follows = connection.scalar(select(aliases.c.follows_package).where(aliases.c.name == alias))
+            if follows is not False:
+                with store.write() as connection:
+                    _point(connection, alias, _model_id(connection, version), follows_package=True)
 
 
 def model_names(store: Store) -> dict[str, str]:
@@ -135,7 +137,7 @@ def set_alias(store: Store, name: str, alias: str = PRODUCTION) -> ModelVersion:
 
 
 def remove_alias(store: Store, alias: str) -> None:
-    if alias in SHIPPED_ALIASES:
+    if alias in SHIPPED_MODELS:
         raise ConflictError(f"The alias {alias} must always exist. Point it at another version instead.")
     with store.write() as connection:
         if not connection.execute(aliases.delete().where(aliases.c.name == alias)).rowcount:
@@ -153,18 +155,27 @@ def delete_model(store: Store, name: str) -> None:
             raise ConflictError(f"{version} is in use as {' and '.join(pointers)}. Move the alias first.")
         if aggregate_model(connection).id == model_id:
             raise ConflictError(f"Aggregates use {version} until rescoring ends. Delete it then.")
-        if version == read_manifest(SHIPPED_MODEL)[0]:
+        if version in (read_manifest(folder)[0] for folder in SHIPPED_MODELS.values()):
             raise ConflictError(f"{version} is part of the package, and would come back at the next start.")
-        connection.execute(scores.delete().where(scores.c.model_id == model_id))
+        forget_scores(connection, [model_id])
         connection.execute(models.delete().where(models.c.id == model_id))
     outlast_readers()
     shutil.rmtree(store.model_folder(version), ignore_errors=True)
 
 
+def forget_scores(connection: Connection, model_ids: Sequence[int]) -> None:
+    """Needs the corpus lock."""
+    for table in (scores, packed_blocks):
+        connection.execute(table.delete().where(table.c.model_id.in_(model_ids)))
+    for model_id in model_ids:
+        connection.execute(
+            blocks.update().where(blocks.c.analysed_by.startswith(f"{model_id} ")).values(analysed_by=None)
+        )
+
+
 def aggregate_model(connection: Connection) -> AggregateModel:
     """The last production version to have scored every review; in a new store, the present one."""
-    production = select(aliases.c.model_id).where(aliases.c.name == PRODUCTION).scalar_subquery()
-    chosen = select(func.coalesce(corpus.c.aggregate_model_id, production)).scalar_subquery()
+    chosen = select(AGGREGATE_MODEL_ID).scalar_subquery()
     row = connection.execute(select(models).where(models.c.id == chosen)).one()
     return AggregateModel(row.id, row.version, row.manifest["share_error"])
 

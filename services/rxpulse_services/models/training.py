@@ -24,7 +24,7 @@ def train(store: Store, request: TrainingRequest, progress: Progress = silent) -
     progress(0, "reading reviews")
     examples = stored_examples(store, request.on)
     with registry.staging_folder(store) as folder:
-        train_model(examples, folder, request, part(progress, 0.05, 0.95))
+        train_model(examples, folder, request, part(progress, 0.05, 0.95), store.checkpoints)
         version = registry.register(store, folder)
     verdict, comparison = None, None
     if request.promote_if_better:

@@ -1,27 +1,44 @@
 """Listing the reviews behind a drug's numbers."""
 
 import datetime
-from typing import Annotated
+import json
+from collections.abc import Iterator
+from typing import Annotated, Any
 
+import numpy as np
 from pydantic import BaseModel, Field
-from sqlalchemy import RowMapping, and_, func, select, tuple_
+from sqlalchemy import RowMapping, and_, select
 
 from rxpulse_ml.labels import ASPECTS, LABELS, Aspect, Label
-from rxpulse_services.db.tables import reviews, scores
-from rxpulse_services.drugs.lookup import find_drug
-from rxpulse_services.models.registry import aggregate_model
+from rxpulse_ml.side_effects.vocabulary import fingerprint
+from rxpulse_services.db.bulk import is_one_of
+from rxpulse_services.db.tables import findings, links_with_listings, listings, review_listings, reviews
+from rxpulse_services.drugs.answers import stated
+from rxpulse_services.facts.building import STATUSES
+from rxpulse_services.facts.selection import drug_reviews
+from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
-from rxpulse_services.reviews.filters import Filters, conditions
+from rxpulse_services.reviews.adverts import NOT_ERASED
+from rxpulse_services.reviews.filters import Filters, Flag
 from rxpulse_services.store import Store
 
-_Position = tuple[datetime.date, Annotated[int, Field(ge=0, lt=2**63)]]
+_Position = tuple[datetime.date | None, Annotated[int, Field(ge=0, lt=2**31)]]
+_FETCHED_AT_ONCE = 2000
+
+
+class SideEffectSpan(BaseModel):
+    start: int
+    end: int
+    concept: str
 
 
 class ListedReview(BaseModel):
     id: int
     source: str
+    products: list[str] = Field(description="Every name that it was listed under.")
     text: str
     date: datetime.date | None
+    posted_at: datetime.datetime | None = Field(exclude=True)
     condition: str | None
     age: str | None
     sex: str | None
@@ -32,6 +49,13 @@ class ListedReview(BaseModel):
     scale: int | None = Field(description="The highest rating possible: 5 or 10.")
     probabilities: dict[Aspect, dict[Label, float]] = Field(description="Empty if the text has no score.")
     model: str | None = Field(description="The version that gave the probabilities.")
+    side_effects: list[SideEffectSpan] = Field(description="Those that the writer had.")
+    flag: Flag | None = Field(description="Why it is not counted. A repost may count under another drug.")
+
+
+class ReviewPage(Page[ListedReview]):
+    total: int
+    notice: str
 
 
 def list_reviews(
@@ -40,34 +64,57 @@ def list_reviews(
     filters: Filters | None = None,
     limit: int = DEFAULT_LIMIT,
     cursor: str | None = None,
-) -> Page[ListedReview]:
+) -> ReviewPage:
+    found, filters = drug_reviews(store, name), filters or Filters()
+    return review_page(store, found.facts, found.select(filters), filters.flagged, limit, cursor)
+
+
+def review_page(
+    store: Store, facts: Facts, ids: Ids, flag: Flag | None, limit: int, cursor: str | None
+) -> ReviewPage:
     """Newest first, with undated reviews last."""
-    day = func.coalesce(reviews.c.day, datetime.date.min)
-    with store.read() as connection:
-        model = aggregate_model(connection)
-        query = (
-            select(reviews, scores)
-            .outerjoin(scores, and_(scores.c.model_id == model.id, scores.c.review_id == reviews.c.id))
-            .where(*conditions(find_drug(connection, name), filters or Filters()))
-            .order_by(day.desc(), reviews.c.id.desc())
-            .limit(limit + 1)
+    remaining = ids
+    if cursor:
+        day, id_ = read_cursor(cursor, _Position)
+        remaining = ids[facts.ages(ids) < ((day.toordinal() if day else 0) << 32 | id_)]
+    items = list(load_reviews(store, facts, facts.newest_first(remaining, limit + 1), flag))
+    page = page_of(items, limit, lambda review: (review.date, review.id))
+    return ReviewPage(**dict(page), total=len(ids), notice=stated(facts, ids)["notice"])
+
+
+def load_reviews(store: Store, facts: Facts, ids: Ids, flag: Flag | None = None) -> Iterator[ListedReview]:
+    """In the order given. No connection is held while the caller works, however slowly it reads."""
+    current = and_(findings.c.review_id == reviews.c.id, findings.c.extractor == fingerprint())
+    query = select(reviews, findings.c.mentions).outerjoin(findings, current).where(NOT_ERASED)
+    names = select(review_listings.c.review_id, listings.c.name).select_from(links_with_listings)
+    for start in range(0, len(ids), _FETCHED_AT_ONCE):
+        part = ids[start : start + _FETCHED_AT_ONCE].tolist()
+        products: dict[int, set[str]] = {id_: set() for id_ in part}
+        with store.read() as connection:
+            found = connection.execute(query.where(is_one_of(connection, reviews.c.id, part)))
+            rows = {row["id"]: row for row in found.mappings()}
+            linked = is_one_of(connection, review_listings.c.review_id, part)
+            for id_, name in connection.execute(names.where(linked, listings.c.drug.is_not(None))):
+                products[id_].add(name)
+        chances = (
+            facts["probabilities"][part].astype(np.float64).round(6).reshape(-1, len(ASPECTS), len(LABELS))
         )
-        if cursor:
-            query = query.where(tuple_(day, reviews.c.id) < tuple_(*read_cursor(cursor, _Position)))
-        items = [_listed(row, model.version) for row in connection.execute(query).mappings()]
-    return page_of(items, limit, lambda review: (review.date or datetime.date.min, review.id))
+        for id_, by_aspect in zip(part, chances.tolist(), strict=True):
+            if id_ in rows:
+                yield _listed(rows[id_], facts, by_aspect, {"products": sorted(products[id_]), "flag": flag})
 
 
-def _listed(row: RowMapping, version: str) -> ListedReview:
-    probabilities = {
-        aspect: {label: round(row[f"{aspect}_{label}"], 6) for label in LABELS}
-        for aspect in ASPECTS
-        if row[f"{aspect}_positive"] is not None
-    }
+def _listed(row: RowMapping, facts: Facts, chances: list[list[float]], more: dict[str, Any]) -> ListedReview:
+    scored = facts["status"][row["id"]] == STATUSES.index("scored")
     derived = {
         "date": row["day"],
         "ratings": {aspect: row[aspect] for aspect in ASPECTS if row[aspect] is not None},
-        "probabilities": probabilities,
-        "model": version if probabilities else None,
+        "probabilities": {
+            a: dict(zip(LABELS, p, strict=True)) for a, p in zip(ASPECTS, chances, strict=True) if any(p)
+        },
+        "model": facts.model.version if scored else None,
+        "side_effects": [
+            {"start": a, "end": b, "concept": c} for a, b, c in json.loads(row["mentions"] or "[]")
+        ],
     }
-    return ListedReview.model_validate({**row, **derived})
+    return ListedReview.model_validate({**row, **derived, **more})

@@ -7,11 +7,11 @@ from sqlalchemy import func, select
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.examples import Example, Examples
-from rxpulse_ml.labels import ASPECTS, label_of
+from rxpulse_ml.labels import ASPECTS, label_of, stars_of_five
 from rxpulse_services.db.tables import links_with_listings, listings, review_listings, reviews
 from rxpulse_services.drugs.names import drug_name
 from rxpulse_services.files.reader import ReadOptions, Rejected, ReviewFile
-from rxpulse_services.reviews.filters import in_listings
+from rxpulse_services.reviews.adverts import counts_as_advert
 from rxpulse_services.reviews.review import Review
 from rxpulse_services.reviews.sets import listings_of_set
 from rxpulse_services.store import Store
@@ -26,24 +26,30 @@ def stored_examples(store: Store, name: str | None = None) -> Examples:
         .scalar_subquery()
     )
     fields = ("source", "text", "scale", *ASPECTS)
-    query = select(group, *(reviews.c[field] for field in fields)).where(reviews.c.text != "")
+    query = select(group, reviews.c.verdict, *(reviews.c[field] for field in fields)).where(
+        reviews.c.text != ""
+    )
     if name:
-        query = query.where(in_listings(listings_of_set(store, name)))
+        listed = review_listings.c.listing_id.in_(listings_of_set(store, name))
+        query = query.where(reviews.c.id.in_(select(review_listings.c.review_id).where(listed)))
     with store.read() as connection:
         rows = connection.execute(query.order_by(reviews.c.id)).yield_per(10_000)
-        return _collect((drug, Review(**dict(zip(fields, values, strict=True)))) for drug, *values in rows)
+        return _collect(
+            (drug, Review(**dict(zip(fields, values, strict=True))), verdict)
+            for drug, verdict, *values in rows
+        )
 
 
 def file_examples(path: Path, options: ReadOptions | None = None) -> tuple[Examples, list[Rejected]]:
     """A file's rated texts, and the rows that could not be read."""
     rejected: list[Rejected] = []
 
-    def readable() -> Iterator[tuple[str, Review]]:
+    def readable() -> Iterator[tuple[str, Review, None]]:
         for row in ReviewFile(path, options or ReadOptions(), dates=False):
             if isinstance(row, Rejected):
                 rejected.append(row)
             else:
-                yield drug_name(row[1] or ""), row[2]
+                yield drug_name(row[1] or ""), row[2], None
 
     examples = _collect(readable())
     if not len(examples):
@@ -58,16 +64,16 @@ def left_out(rejected: list[Rejected]) -> list[str]:
     return [f"{len(rejected):,} rows were left out. Line {row.line}: {row.reason}." for row in rejected[:1]]
 
 
-def _collect(rows: Iterable[tuple[str, Review]]) -> Examples:
+def _collect(rows: Iterable[tuple[str, Review, str | None]]) -> Examples:
+    """From each review with its group and any verdict. Adverts are left out."""
     return Examples.collect(
-        Example(
-            review.text,
-            {
-                a: label_of(stars, review.scale)
-                for a in ASPECTS
-                if (stars := getattr(review, a)) and review.scale
-            },
-            group,
-        )
-        for group, review in rows
+        _example(review, group)
+        for group, review, verdict in rows
+        if not counts_as_advert(review.text, verdict)
     )
+
+
+def _example(review: Review, group: str) -> Example:
+    scale = review.scale or 5
+    stars = {aspect: stars_of_five(n, scale) for aspect in ASPECTS if (n := getattr(review, aspect))}
+    return Example(review.text, {aspect: label_of(n, 5) for aspect, n in stars.items()}, group, stars)

@@ -1,18 +1,21 @@
-"""Choosing a drug's reviews. Statistics and lists share this, so both count the same rows."""
+"""What a caller may ask of a drug's reviews."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
-from sqlalchemy import ColumnElement, func, select
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from rxpulse_services.db.tables import review_listings, reviews
-from rxpulse_services.drugs.lookup import FoundDrug
-from rxpulse_services.reviews.vocabulary import AGES, SEXES, age_band, sex_of
+from rxpulse_ml.labels import Aspect
+from rxpulse_services.drugs.administration import ROUTES
+from rxpulse_services.reviews import vocabulary
 
 UNKNOWN = "unknown"
+SEVERAL_PRODUCTS = "several products"
+SEVERAL_ROUTES = "several routes"
 MAX_NAME_LENGTH = 300
+
+Flag = Literal["advert", "repost"]
 
 # Postgres cannot hold NUL, and no name needs a control character.
 Name = Annotated[
@@ -30,17 +33,49 @@ def _one_of(parse: Callable[[str], str | None], choices: Sequence[str]) -> After
     return AfterValidator(validate)
 
 
+def _route(name: str) -> str | None:
+    return name.lower() if name.lower() in (*ROUTES, SEVERAL_ROUTES) else None
+
+
+AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+_Age = Annotated[Name, _one_of(vocabulary.age_band, vocabulary.AGES)]
+_Sex = Annotated[Name, _one_of(vocabulary.sex_of, vocabulary.SEXES)]
+_Time = Annotated[Name, _one_of(vocabulary.time_on_drug, vocabulary.TIMES_ON_DRUG)]
+_Role = Annotated[Name, _one_of(vocabulary.role_of, vocabulary.ROLES)]
+_Route = Annotated[Name, _one_of(_route, (*ROUTES, SEVERAL_ROUTES))]
+
+
 class Filters(BaseModel):
     # A mistyped filter that was ignored would give a wrong number.
     model_config = ConfigDict(extra="forbid")
 
-    condition: Name | None = Field(None, description="The whole name, in any case, or `unknown`.")
-    age: Annotated[Name, _one_of(age_band, AGES)] | None = Field(None, description="A band, such as 45-54.")
-    sex: Annotated[Name, _one_of(sex_of, SEXES)] | None = None
+    condition: Annotated[list[Name], AS_LIST] = Field(
+        [], max_length=50, description="The whole name, in any case, or `unknown`. Repeat it for several."
+    )
+    age: _Age | None = Field(None, description="A band, such as 45-54.")
+    sex: _Sex | None = None
+    time_on_drug: _Time | None = Field(None, description="Such as `1 to 6 months`.")
+    role: _Role | None = None
     source: Name | None = Field(None, description="Such as `webmd`.")
-    product: Name | None = Field(None, description="One of the drug's products.")
+    product: Name | None = Field(None, description="Listed under this product, and perhaps others.")
+    only_product: Name | None = Field(None, description=f"Under this one alone; or `{SEVERAL_PRODUCTS}`.")
+    route: _Route | None = Field(None, description="Such as `oral` or `eye`.")
     since: date | None = Field(None, description="The first day counted.")
     until: date | None = Field(None, description="The last day counted.")
+    dated: bool | None = Field(None, description="Whether the review has a date.")
+    aspect: Aspect = Field("satisfaction", description="What `rating`, tests and rankings refer to.")
+    rating: Literal["negative", "neutral", "positive", "any"] | None = Field(
+        None, description="By the stars."
+    )
+    status: Literal["textless", "unscored", "refused", "scored", "read"] | None = Field(
+        None, description="Of the text. `read` means searched for side effects."
+    )
+    side_effect: Annotated[list[Name], AS_LIST] = Field([], max_length=10, description="The writer had each.")
+    without_side_effect: Annotated[list[Name], AS_LIST] = Field(
+        [], max_length=10, description="The text was read, and reports none of these."
+    )
+    q: Name | None = Field(None, description='Words that the text holds; "a phrase"; an open end*.')
+    flagged: Flag | None = Field(None, description="The reviews that are otherwise left out.")
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -48,21 +83,9 @@ class Filters(BaseModel):
             raise ValueError("since is after until")
         return self
 
+    def given(self) -> dict[str, Any]:
+        """The filters in force, without whatever a subclass adds."""
+        return self.model_dump(mode="json", include=set(Filters.model_fields), exclude_defaults=True)
 
-def in_listings(ids: Iterable[int]) -> ColumnElement[bool]:
-    """IN counts a review once, however many of the listings hold it."""
-    return reviews.c.id.in_(select(review_listings.c.review_id).where(review_listings.c.listing_id.in_(ids)))
-
-
-def conditions(drug: FoundDrug, filters: Filters) -> list[ColumnElement[Any]]:
-    """WHERE clauses on the reviews table."""
-    clauses: list[ColumnElement[Any]] = [in_listings(drug.listing_ids(filters.product))]
-    for name in ("condition", "age", "sex", "source"):
-        if value := getattr(filters, name):
-            column = reviews.c[name]
-            clauses.append(func.lower(func.coalesce(column, UNKNOWN)) == func.lower(value.strip()))
-    if filters.since:
-        clauses.append(reviews.c.day >= filters.since)
-    if filters.until:
-        clauses.append(reviews.c.day <= filters.until)
-    return clauses
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)

@@ -21,6 +21,7 @@ class Record:
     text_hash: int | None
     match_key: int  # a distinctive text's hash; otherwise the text's hash, if any, plus the day
     id: int = 0
+    erased: bool = False  # only its keys remain, to catch its copies
     drugs: set[str] = field(default_factory=set)  # for a data set, its listing's key
 
     @classmethod
@@ -134,7 +135,11 @@ def _agree(stored: Record, new: Record) -> bool:
         if left != right and left is not None and right is not None:
             return False
     hashes = stored.text_hash, new.text_hash
-    if None not in hashes and hashes[0] != hashes[1] and not _same_until_address(a, b):
+    if (
+        None not in hashes
+        and hashes[0] != hashes[1]
+        and not (EMAIL_MASK in b.text if stored.erased else _same_until_address(a, b))
+    ):
         return False
     if a.site_id and b.site_id and a.source == b.source and a.site_id != b.site_id:
         return False

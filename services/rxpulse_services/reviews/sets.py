@@ -6,7 +6,8 @@ from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.db.tables import listings
 from rxpulse_services.drugs.collections import list_collections
 from rxpulse_services.drugs.listings import dataset_listing
-from rxpulse_services.drugs.lookup import canonical_name, find_drug
+from rxpulse_services.drugs.lookup import find_drug
+from rxpulse_services.drugs.mapping import look_up
 from rxpulse_services.drugs.names import name_key
 from rxpulse_services.errors import NotFoundError
 from rxpulse_services.store import Store
@@ -36,5 +37,5 @@ def listings_of_set(store: Store, name: str) -> list[int]:
 
 
 def _listings_of_drugs(connection: Connection, names: list[str]) -> list[int]:
-    drugs = {canonical_name(connection, name) for name in names}
+    drugs = {look_up(connection, name).drug for name in names}
     return list(connection.scalars(select(listings.c.id).where(listings.c.drug.in_(drugs))))

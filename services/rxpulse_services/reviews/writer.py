@@ -9,6 +9,7 @@ from rxpulse_services.db.bulk import insert_rows, is_one_of
 from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.tables import (
     corpus,
+    findings,
     links_with_listings,
     listings,
     models,
@@ -17,6 +18,7 @@ from rxpulse_services.db.tables import (
     scores,
 )
 from rxpulse_services.drugs.listings import ensure_listings
+from rxpulse_services.facts.blocks import touch
 from rxpulse_services.reviews.identity import Claims, Matcher, Record
 from rxpulse_services.reviews.review import REVIEW_FIELDS, Listing, Review, values_of
 from rxpulse_services.store import Store
@@ -45,7 +47,7 @@ class ReviewWriter:
                 connection, {listing.key: listing for listing, _ in incoming} | self._also
             )
             known, old_links = _candidates(connection, [record for _, record in incoming])
-            old_texts = {record.id: record.review.text for record in known}
+            before = {record.id: record.review for record in known}
             matcher = Matcher(known, self._claims)
             touched: dict[int, Record] = {}
             links = set()
@@ -55,7 +57,7 @@ class ReviewWriter:
                 if stored is None:
                     new.id = last_id = last_id + 1
                     stored = new
-                if stored is new or _absorb(stored, new):
+                if stored is new or (not stored.erased and _absorb(stored, new)):
                     matcher.add(stored)
                     touched[stored.id] = stored
                 stored.drugs.add(drug)
@@ -67,9 +69,19 @@ class ReviewWriter:
             changed = [record for record in touched.values() if record.id <= old_last_id]
             rows = [(r.id, r.text_hash, r.match_key, *values_of(r.review)) for r in added]
             insert_rows(connection, reviews, ("id", "text_hash", "match_key", *REVIEW_FIELDS), rows)
-            insert_rows(connection, review_listings, ("listing_id", "review_id"), sorted(links - old_links))
+            links -= old_links
+            insert_rows(connection, review_listings, ("listing_id", "review_id"), sorted(links))
             _update(connection, changed)
-            _forget_scores(connection, [r.id for r in changed if r.review.text != old_texts[r.id]])
+            forget_analysis(
+                connection, [r.id for r in changed if _as_read(r.review) != _as_read(before[r.id])]
+            )
+            # Votes change all the time, and no statistic counts them.
+            recounted = [
+                r.id
+                for r in changed
+                if replace(r.review, helpful_votes=before[r.id].helpful_votes) != before[r.id]
+            ]
+            touch(connection, [*recounted, *(review_id for _, review_id in links)])
             connection.execute(corpus.update().values(last_review_id=last_id))
         self.tally.added += len(added)
         self.tally.already_known += len(incoming) - len(added)
@@ -88,11 +100,14 @@ def _candidates(connection: Connection, new: list[Record]) -> tuple[list[Record]
     )
     found = union(*(select(reviews.c.id).where(lookup) for lookup in lookups))
     ids = connection.execute(found).scalars().all()
-    columns = (reviews.c.id, reviews.c.text_hash, reviews.c.match_key, *(reviews.c[f] for f in REVIEW_FIELDS))
+    columns = (reviews.c[name] for name in ("id", "text_hash", "match_key", "verdict", *REVIEW_FIELDS))
     rows = connection.execute(
         select(*columns).where(is_one_of(connection, reviews.c.id, ids)).order_by(reviews.c.id)
     )
-    known = {id_: Record(Review(*values), hashed, key, id_) for id_, hashed, key, *values in rows}
+    known = {
+        id_: Record(Review(*values), hashed, key, id_, verdict == "erased")
+        for id_, hashed, key, verdict, *values in rows
+    }
     links = set()
     for listing_id, review_id, drug, key in connection.execute(
         select(review_listings, listings.c.drug, listings.c.key)
@@ -135,15 +150,16 @@ def _update(connection: Connection, changed: list[Record]) -> None:
         )
 
 
-def _forget_scores(connection: Connection, edited: list[int]) -> None:
-    """Put reviews whose text changed back in line for scoring."""
-    if edited:
+def _as_read(review: Review) -> tuple[str, str | None]:
+    """What a review's score and side effects depend on."""
+    return review.text, review.condition
+
+
+def forget_analysis(connection: Connection, ids: list[int]) -> None:
+    """Drop what was read from these reviews' texts."""
+    if ids:
         of_any_model = scores.c.model_id.in_(select(models.c.id))  # lets the primary key serve
         connection.execute(
-            scores.delete().where(of_any_model, is_one_of(connection, scores.c.review_id, edited))
+            scores.delete().where(of_any_model, is_one_of(connection, scores.c.review_id, ids))
         )
-        behind = min(edited) - 1
-        connection.execute(
-            models.update().where(models.c.scored_through > behind).values(scored_through=behind)
-        )
-        connection.execute(corpus.update().values(text_edits=corpus.c.text_edits + 1))
+        connection.execute(findings.delete().where(is_one_of(connection, findings.c.review_id, ids)))

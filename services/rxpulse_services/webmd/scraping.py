@@ -5,14 +5,15 @@ from dataclasses import asdict, dataclass
 from datetime import date
 from math import ceil
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from sqlalchemy import Text, cast, func, select
 
 from rxpulse_ml.progress import Progress, silent, step
 from rxpulse_services.db.bulk import upsert
 from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.tables import review_listings, reviews, webmd_pages
-from rxpulse_services.drugs.listings import ensure_listings, learn_brands
+from rxpulse_services.drugs.listings import ensure_listings
+from rxpulse_services.drugs.mapping import learn_brands
 from rxpulse_services.errors import ScrapeError
 from rxpulse_services.reviews.identity import Record
 from rxpulse_services.reviews.review import Review
@@ -34,6 +35,7 @@ class ScrapeSummary(BaseModel):
     pages: int
     added: int
     already_known: int
+    backfill: bool = Field(description="Whether a product's older reviews were still being collected.")
     warnings: list[str]
 
 
@@ -65,6 +67,7 @@ def scrape(store: Store, target: str, progress: Progress = silent) -> ScrapeSumm
         pages=sum(walk.pages for walk in walks),
         added=sum(walk.writer.tally.added for walk in walks),
         already_known=sum(walk.writer.tally.already_known for walk in walks),
+        backfill=any(walk.backfill for walk in walks),
         warnings=[warning for walk in walks for warning in walk.warnings],
     )
 
@@ -92,6 +95,7 @@ class _Walk:
                 learn_brands(connection, brands_of(first.page), self.drug)
             row = connection.execute(select(webmd_pages).where(webmd_pages.c.listing_id == self._id)).first()
         self._mark = _Mark(row.newest_day, row.backfill_page, row.shortfall) if row else _Mark()
+        self.backfill = self._mark.backfill_page is not None
 
     def run(self, progress: Progress) -> None:
         mark, number, caught_up = self._mark, 1, False

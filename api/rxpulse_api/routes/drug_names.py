@@ -1,0 +1,53 @@
+"""Which drug a name stands for, and changing that."""
+
+import shutil
+from operator import attrgetter
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Annotated
+
+from fastapi import APIRouter, Query, UploadFile
+from pydantic import Field
+
+from rxpulse_api.context import AppStore, Paging, PathName, Strict
+from rxpulse_services.drugs import fda, mapping
+from rxpulse_services.paging import Page, page_by_name
+from rxpulse_services.reviews.filters import Name
+
+router = APIRouter(prefix="/drug-names", tags=["drug names"])
+
+
+class CorrectionRequest(Strict):
+    drug: Name = Field(description="The name itself makes it a drug of its own.", examples=["sertraline"])
+
+
+@router.get("")
+def list_corrections(store: AppStore, query: Annotated[Paging, Query()]) -> Page[mapping.DrugName]:
+    """The names that an admin has corrected."""
+    return page_by_name(mapping.list_corrections(store), attrgetter("name"), query.limit, query.cursor)
+
+
+@router.post("/fda")
+def load_fda_names(store: AppStore, file: UploadFile) -> fda.FdaNames:
+    """Load the Products table of Drugs@FDA, for brands that the built-in table lacks."""
+    with NamedTemporaryFile() as copy:
+        shutil.copyfileobj(file.file, copy)
+        copy.flush()
+        return fda.load_fda_names(store, Path(copy.name))
+
+
+@router.get("/{name:path}")
+def show_name(store: AppStore, name: PathName) -> mapping.DrugName:
+    """The drug that a name stands for, and who says so."""
+    return mapping.show_name(store, name)
+
+
+@router.put("/{name:path}")
+def correct_name(store: AppStore, name: PathName, body: CorrectionRequest) -> mapping.DrugName:
+    """File a name under another drug. Stored reviews move at once."""
+    return mapping.correct_name(store, name, body.drug)
+
+
+@router.delete("/{name:path}", status_code=204)
+def undo_correction(store: AppStore, name: PathName) -> None:
+    mapping.undo_correction(store, name)

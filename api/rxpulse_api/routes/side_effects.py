@@ -1,0 +1,38 @@
+"""The side effects in one text, and the vocabulary that they map to."""
+
+from operator import attrgetter
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from rxpulse_api.context import Paging, Strict
+from rxpulse_ml.side_effects.vocabulary import concepts
+from rxpulse_services.paging import Page, page_by_name
+from rxpulse_services.reviews.extraction import Extraction, extract_mentions
+from rxpulse_services.reviews.filters import Name
+
+router = APIRouter(prefix="/side-effects", tags=["side effects"])
+
+
+class ExtractRequest(Strict):
+    text: str = Field(examples=["No nausea, but I couldn't sleep and packed on 20 lbs."])
+    condition: Name | None = Field(None, description="What was treated, if known.")
+    drug: Name | None = Field(None, description="What was taken, if known.")
+
+
+class Concept(BaseModel):
+    concept: str
+    body_system: str
+
+
+@router.post("/extract")
+def extract_side_effects(body: ExtractRequest) -> Extraction:
+    """Every symptom that the text names, and whether the writer had it as a side effect."""
+    return extract_mentions(body.text, body.condition, body.drug)
+
+
+@router.get("")
+def list_concepts(query: Annotated[Paging, Query()]) -> Page[Concept]:
+    known = [Concept(concept=name, body_system=system) for name, system in concepts().items()]
+    return page_by_name(known, attrgetter("concept"), query.limit, query.cursor)

@@ -1,0 +1,102 @@
+"""Listing and moderating reviews, and finding the side effects in one."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from rxpulse_cli.commands.classify import text_or_input
+from rxpulse_cli.commands.drugs import Limit
+from rxpulse_cli.filters import Question, asks
+from rxpulse_cli.output import Json, answer, print_json, print_table, say
+from rxpulse_cli.stores import open_store
+
+if TYPE_CHECKING:
+    from rxpulse_services.reviews.browse import ReviewPage
+
+app = typer.Typer()
+
+
+@app.command()
+@asks()
+def reviews(question: Question, name: str, limit: Limit = None) -> None:
+    """The reviews behind a number: give the same filters. Newest first."""
+    from itertools import islice
+
+    from rxpulse_services.files.exporting import drug_table
+    from rxpulse_services.reviews.browse import list_reviews
+    from rxpulse_services.reviews.filters import Filters
+
+    filters, store = Filters(**question.filters), question.store()
+    if question.output:
+        table = drug_table(store, name, filters)
+        question.write(table._replace(rows=islice(table.rows, limit)))
+    else:
+        question.show(list_reviews(store, name, filters, question.rows(limit)), _print_reviews)
+
+
+@app.command()
+def flagged(
+    flag: Annotated[Literal["advert", "repost"], typer.Argument()] = "advert", as_json: Json = False
+) -> None:
+    """The adverts or reposts of all drugs, which no statistic counts."""
+    from rxpulse_services.paging import EVERY_ROW
+    from rxpulse_services.reviews.moderation import list_flagged
+
+    (print_json if as_json else _print_reviews)(list_flagged(open_store(), flag, EVERY_ROW))
+
+
+@app.command()
+def mark(review_id: int, verdict: Literal["genuine", "advert", "unjudged"], as_json: Json = False) -> None:
+    """Reverse a flag, set one, or leave the review to the rules again."""
+    from rxpulse_services.reviews.moderation import set_verdict
+
+    set_verdict(open_store(), review_id, None if verdict == "unjudged" else verdict)
+    answer({"id": review_id, "verdict": verdict}, f"Review {review_id} is {verdict}.", as_json)
+
+
+@app.command()
+def erase(review_id: int, as_json: Json = False) -> None:
+    """Remove a review for good. No later scrape or import brings it back."""
+    from rxpulse_services.reviews.moderation import erase_review
+
+    erase_review(open_store(), review_id)
+    answer({"id": review_id, "erased": True}, f"Review {review_id} is erased.", as_json)
+
+
+@app.command()
+def extract(
+    text: Annotated[str, typer.Argument(help="The review, or - to read standard input.")],
+    condition: Annotated[str | None, typer.Option(help="What was treated, if known.")] = None,
+    drug: Annotated[str | None, typer.Option(help="What was taken, if known.")] = None,
+    as_json: Json = False,
+) -> None:
+    """The symptoms that one review names, and whether the writer had them as side effects."""
+    from rxpulse_services.reviews.extraction import extract_mentions
+
+    found = extract_mentions(text_or_input(text), condition, drug)
+    if as_json:
+        print_json(found)
+    else:
+        print_table(("Words", "Concept", "Status"), [(m.text, m.concept, m.status) for m in found.mentions])
+
+
+@app.command()
+@asks(filtered=False)
+def alerts(
+    question: Question, drug: Annotated[str | None, typer.Argument()] = None, limit: Limit = None
+) -> None:
+    """Falls in sentiment and rising side effects that scheduled scrapes have found."""
+    from rxpulse_services.alerts.listing import list_alerts
+    from rxpulse_services.drugs.tables import page_table
+
+    page = list_alerts(question.store(analysed=False), drug, question.rows(limit))
+    lines = [f"{alert.created_at:%Y-%m-%d} {alert.drug}: {alert.message}" for alert in page.items]
+    question.reply(page, lambda _: say("\n".join(lines) or "No alerts."), page_table)
+
+
+def _print_reviews(page: "ReviewPage") -> None:
+    for review in page.items:
+        stars = ", ".join(f"{aspect} {n}/{review.scale}" for aspect, n in review.ratings.items())
+        about = (review.date, *review.products[:1], review.condition, review.age, review.sex, stars)
+        say(f"#{review.id} {' | '.join(str(part) for part in about if part)}\n{review.text or '(no text)'}\n")
+    say(f"{len(page.items):,} of {page.total:,} reviews. {page.notice}")

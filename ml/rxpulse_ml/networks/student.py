@@ -1,0 +1,88 @@
+"""The small two-way LSTM that learns from an encoder's answers, and its training."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from rxpulse_ml.augmentation import misspell
+from rxpulse_ml.networks.schedule import run_schedule
+from rxpulse_ml.networks.stars import star_loss
+from rxpulse_ml.pieces import Pieces
+
+if TYPE_CHECKING:
+    from rxpulse_ml.recipes.distilled import DistilledSettings
+
+_TYPOS = 0.04
+# Each step joins a short and a long group, so that no step sees only one kind of text.
+_GROUPS_PER_STEP = 2
+
+
+class Student(nn.Module):
+    """Rows are never padded: a training group holds texts of one length."""
+
+    def __init__(self, vectors: Tensor, units: int, outputs: int) -> None:
+        super().__init__()
+        self.embedding = nn.Embedding.from_pretrained(vectors, freeze=False)  # type: ignore[no-untyped-call]
+        self.recurrence = nn.LSTM(vectors.shape[1], units, bidirectional=True)
+        self.head = nn.Sequential(nn.Linear(4 * units, units), nn.ReLU(), nn.Linear(units, outputs))
+        with torch.no_grad():
+            for name, bias in self.recurrence.named_parameters():
+                if name.startswith("bias_hh"):
+                    bias[units : 2 * units] = 1  # begin by remembering
+
+    def forward(self, ids: Tensor, dropout: float = 0) -> Tensor:
+        words = self.embedding(ids.T)
+        if dropout:
+            # One mask for all of a text's pieces, which costs far fewer random numbers.
+            words = words * nn.functional.dropout(torch.ones_like(words[:1]), dropout)
+        states = self.recurrence(words)[0]
+        pooled = torch.cat([states.max(dim=0).values, states.mean(dim=0)], dim=1)
+        logits: Tensor = self.head(nn.functional.dropout(pooled, dropout) if dropout else pooled)
+        return logits
+
+
+def teach(
+    network: Student,
+    pieces: Pieces,
+    texts: list[str],
+    targets: NDArray[np.float32],
+    settings: "DistilledSettings",
+    seed: int,
+    checkpoint: Path | None,
+    progress: Callable[[float], None],
+) -> None:
+    steps = -(-len(texts) // settings.batch_size)
+
+    @lru_cache(maxsize=1)
+    def epoch(number: int) -> tuple[list[list[int]], list[NDArray[np.intp]], NDArray[np.intp]]:
+        """This pass's ids, its groups of rows, and the groups of each step."""
+        typist, random = Random(f"{seed} {number}"), np.random.default_rng([seed, number])
+        ids = [pieces.ids(misspell(text, _TYPOS, typist)) for text in texts]
+        by_length = np.argsort(np.array(list(map(len, ids))) + random.random(len(ids)))
+        groups = np.array_split(by_length, steps * _GROUPS_PER_STEP)
+        bands = np.arange(len(groups)).reshape(_GROUPS_PER_STEP, steps)
+        return ids, groups, random.permuted(bands, axis=1).T
+
+    def backward(step: int) -> None:
+        torch.manual_seed(seed + step)
+        ids, groups, plan = epoch(step // steps)
+        device = network.embedding.weight.device
+        logits, wanted = [], []
+        for rows in filter(len, (groups[index] for index in plan[step % steps])):
+            width = len(ids[rows[-1]])
+            # The few texts that fall short of their group are drawn out with full stops.
+            filled = [ids[row] + [pieces.stop] * (width - len(ids[row])) for row in rows]
+            logits.append(network(torch.from_numpy(np.array(filled)).to(device), settings.dropout))
+            wanted.append(torch.from_numpy(targets[rows]).to(device))
+        star_loss(torch.cat(logits), torch.cat(wanted)).backward()  # type: ignore[no-untyped-call]
+
+    network.train()
+    rates = [(list(network.parameters()), settings.learning_rate)]
+    run_schedule(network, rates, steps * settings.epochs, backward, checkpoint, progress)

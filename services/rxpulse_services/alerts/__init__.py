@@ -1,0 +1,1 @@
+"""Early warning of a fall in sentiment or a rising side effect."""

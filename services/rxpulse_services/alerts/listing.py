@@ -1,0 +1,75 @@
+"""The alerts raised so far."""
+
+from datetime import date, datetime, timedelta
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Row, select
+
+from rxpulse_services.db.tables import alerts
+from rxpulse_services.drugs.mapping import look_up
+from rxpulse_services.drugs.shares import Share, share_of
+from rxpulse_services.drugs.summaries import Counted, source_of
+from rxpulse_services.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
+from rxpulse_services.store import Store
+
+
+class Window(Counted):
+    """As it stood when the alert was raised."""
+
+    since: date
+    until: date
+    share: Share = Field(
+        description="Of positive satisfaction stars, or of texts that report the side effect."
+    )
+
+
+class Alert(BaseModel):
+    id: int
+    drug: str
+    kind: Literal["sentiment", "side_effect"]
+    side_effect: str | None
+    message: str
+    recent: Window
+    earlier: Window
+    p_value: float
+    created_at: datetime
+
+
+def list_alerts(
+    store: Store, drug: str | None = None, limit: int = DEFAULT_LIMIT, cursor: str | None = None
+) -> Page[Alert]:
+    """Newest first."""
+    query = select(alerts).order_by(alerts.c.id.desc()).limit(limit + 1)
+    if cursor:
+        query = query.where(alerts.c.id < read_cursor(cursor, Annotated[int, Field(ge=0, lt=2**31)]))
+    with store.read() as connection:
+        if drug:
+            query = query.where(alerts.c.drug == look_up(connection, drug).drug)
+        return page_of([*map(_alert, connection.execute(query))], limit, lambda alert: alert.id)
+
+
+def _alert(row: Row[Any]) -> Alert:
+    evidence = row.evidence
+
+    def window(since: date, until: date, count: int, n: int) -> Window:
+        counted = {"status": "read"} if row.side_effect else {"rating": "any"}
+        source = source_of(row.drug, {"since": since.isoformat(), "until": until.isoformat(), **counted})
+        return Window(since=since, until=until, reviews=n, share=share_of(count, n), **source)
+
+    recent = window(row.since, row.until, evidence["hits"], evidence["n"])
+    before = date.fromisoformat(evidence["earlier_since"]), row.since - timedelta(days=1)
+    earlier = window(*before, evidence["earlier_hits"], evidence["earlier_n"])
+    change = f"Reports of {row.side_effect} rose" if row.side_effect else "Positive satisfaction ratings fell"
+    return Alert(
+        id=row.id,
+        drug=row.drug,
+        kind="side_effect" if row.side_effect else "sentiment",
+        side_effect=row.side_effect,
+        message=f"{change} from {earlier.share.share:.0%} to {recent.share.share:.0%} "
+        f"in {recent.reviews:,} reviews from {row.since} to {row.until}.",
+        recent=recent,
+        earlier=earlier,
+        p_value=evidence["p_value"],
+        created_at=row.created_at,
+    )

@@ -1,0 +1,96 @@
+"""Splitting a drug's reviews into groups that add up, each with the filters that select it."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Annotated, Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BeforeValidator, Field
+
+from rxpulse_ml.errors import InvalidInputError
+from rxpulse_services.drugs.periods import Interval, period_bounds, period_name, period_numbers
+from rxpulse_services.drugs.summaries import Given
+from rxpulse_services.facts.selection import DrugReviews
+from rxpulse_services.facts.snapshot import Ids
+from rxpulse_services.reviews import vocabulary
+from rxpulse_services.reviews.filters import UNKNOWN, Filters
+
+MAX_GROUPS = 2000
+
+Dimension = Literal["condition", "age", "sex", "time_on_drug", "role", "source", "product", "route", Interval]
+Dimensions = Annotated[
+    list[Dimension],
+    BeforeValidator(lambda value: _split([value] if isinstance(value, str) else value)),
+    Field(max_length=3, description="Repeat it, or use commas, to cross up to three."),
+]
+
+_NATURAL_ORDER = {
+    name: rank for rank, name in enumerate((*vocabulary.AGES, *vocabulary.SEXES, *vocabulary.TIMES_ON_DRUG))
+}
+_UNDATED = -(10**6)
+
+
+class Group(NamedTuple):
+    values: dict[Dimension, str]
+    filters: Given
+
+    @property
+    def order(self) -> list[tuple[bool, int, str]]:
+        """Bands in their own order, other names alphabetically, and unknown last."""
+        return [(v == UNKNOWN, _NATURAL_ORDER.get(v, 99), v.casefold()) for v in self.values.values()]
+
+
+def group_reviews(
+    found: DrugReviews, ids: Ids, filters: Filters, by: Sequence[Dimension]
+) -> tuple[NDArray[np.intp], list[Group]]:
+    """Each review's index into the groups, none of which is empty."""
+    members, groups = np.zeros(len(ids), dtype=np.intp), [Group({}, filters.given())]
+    for dimension in dict.fromkeys(by):
+        codes, names = _codes(found, ids, dimension)
+        values, codes = np.unique(codes, return_inverse=True)
+        cells, members = np.unique(members * len(values) + codes, return_inverse=True)
+        if len(cells) > MAX_GROUPS:
+            raise InvalidInputError(f"That makes over {MAX_GROUPS:,} groups. Filter, or group by less.")
+        pairs = (divmod(cell, len(values)) for cell in cells.tolist())
+        groups = [_narrowed(groups[old], dimension, int(values[new]), names) for old, new in pairs]
+    return members, groups
+
+
+def within_period(filters: Given, number: int, interval: Interval) -> Given:
+    first, last = map(date.isoformat, period_bounds(number, interval))
+    return filters | {
+        "since": max(first, filters.get("since", first)),
+        "until": min(last, filters.get("until", last)),
+    }
+
+
+def _codes(found: DrugReviews, ids: Ids, dimension: Dimension) -> tuple[NDArray[Any], list[str]]:
+    match dimension:
+        case "product":
+            return found.products(ids)
+        case "route":
+            return found.routes(ids)
+        case "month" | "quarter" | "year":
+            days = found.facts["day"].take(ids)
+            return np.where(days == 0, _UNDATED, period_numbers(days, dimension)), []
+        case _:
+            return found.facts[dimension].take(ids), found.facts.traits[dimension].names
+
+
+def _narrowed(group: Group, dimension: Dimension, code: int, names: list[str]) -> Group:
+    match dimension:
+        case "month" | "quarter" | "year" if code == _UNDATED:
+            value, filters = UNKNOWN, group.filters | {"dated": False}
+        case "month" | "quarter" | "year":
+            value, filters = period_name(code, dimension), within_period(group.filters, code, dimension)
+        case _:
+            value, field = names[code], "only_product" if dimension == "product" else dimension
+            filters = group.filters | {field: [value] if dimension == "condition" else value}
+    return Group(group.values | {dimension: value}, filters)
+
+
+def _split(values: Any) -> Any:
+    if not (isinstance(values, list) and all(isinstance(value, str) for value in values)):
+        return values  # for the list's own check to refuse
+    return [part.strip().replace("-", "_") for value in values for part in value.split(",")]

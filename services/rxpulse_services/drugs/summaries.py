@@ -1,0 +1,85 @@
+"""Star and text shares for any grouping of reviews, each with the way back to those reviews."""
+
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field
+
+from rxpulse_ml.labels import ASPECTS, LABELS, Aspect
+from rxpulse_services.drugs.shares import Shares, shares_of
+from rxpulse_services.facts.building import STATUSES, UNRATED
+from rxpulse_services.facts.snapshot import Facts, Ids
+
+Given = dict[str, Any]  # filters, as `Filters.given` returns them
+
+
+class Counted(BaseModel):
+    reviews: int
+    filters: Given = Field(description="With the drug, these select exactly the reviews counted.")
+    reviews_url: str = Field(description="Lists those reviews.")
+
+
+class Summary(Counted):
+    ratings: dict[Aspect, Shares] = Field(description="From the stars, with Wilson intervals.")
+    text: dict[Aspect, Shares] = Field(description="Mean probabilities; intervals include the model's error.")
+
+
+def source_of(drug: str, filters: Given) -> dict[str, Any]:
+    """The fields of `Counted` that lead to its reviews."""
+    query = urlencode(filters, doseq=True)
+    return {
+        "filters": filters,
+        "reviews_url": f"/v1/drugs/{quote(drug, safe='')}/reviews{query and '?'}{query}",
+    }
+
+
+def summarise(
+    facts: Facts, ids: Ids, groups: NDArray[Any], sources: Sequence[dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """The fields of a `Summary` for each group. `groups` holds each review's index into `sources`."""
+    size = len(sources)
+    scored = facts["status"].take(ids) == STATUSES.index("scored")
+    chances = facts["probabilities"].take(ids, axis=0)  # zero where there is no score
+    sums = np.stack([np.bincount(groups, column, size) for column in chances.T], axis=1)
+    by_group = zip(
+        sources,
+        np.bincount(groups, minlength=size).tolist(),
+        star_shares(facts, ids, groups, size),
+        np.bincount(groups[scored], minlength=size).tolist(),
+        sums.reshape(size, len(ASPECTS), len(LABELS)).tolist(),
+        strict=True,
+    )
+    errors = facts.model.share_error
+    return [
+        {
+            **source,
+            "reviews": count,
+            "ratings": ratings,
+            "text": {
+                aspect: shares_of(expected, n, errors[aspect]) if aspect in errors else shares_of(expected, 0)
+                for aspect, expected in zip(ASPECTS, by_aspect, strict=True)
+            },
+        }
+        for source, count, ratings, n, by_aspect in by_group
+    ]
+
+
+def star_counts(facts: Facts, ids: Ids, aspect: Aspect, groups: NDArray[Any], size: int) -> NDArray[np.intp]:
+    """By group and label."""
+    cells = np.bincount(groups * (UNRATED + 1) + facts[aspect].take(ids), minlength=size * (UNRATED + 1))
+    return cells.reshape(size, UNRATED + 1)[:, :UNRATED]
+
+
+def star_shares(facts: Facts, ids: Ids, groups: NDArray[Any], size: int) -> list[dict[Aspect, Shares]]:
+    counts = {aspect: star_counts(facts, ids, aspect, groups, size).tolist() for aspect in ASPECTS}
+    return [
+        {aspect: shares_of(rows[group], sum(rows[group])) for aspect, rows in counts.items()}
+        for group in range(size)
+    ]
+
+
+def one_group(ids: Ids) -> NDArray[np.intp]:
+    return np.zeros(len(ids), dtype=np.intp)

@@ -1,0 +1,123 @@
+"""One block's rows as arrays. A review's place in each array is its id, less the block's first."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, get_args
+
+import numpy as np
+from sqlalchemy import Connection, select
+
+from rxpulse_ml.arrays import Arrays
+from rxpulse_ml.labels import ASPECTS, LABELS, label_of
+from rxpulse_ml.side_effects.vocabulary import concepts, fingerprint
+from rxpulse_services.db.tables import PROBABILITIES, findings, review_listings, reviews, scores
+from rxpulse_services.facts.blocks import BLOCK_SIZE, in_block
+from rxpulse_services.reviews import adverts
+
+Trait = Literal["condition", "age", "sex", "time_on_drug", "role", "source"]
+Status = Literal["textless", "unscored", "refused", "scored"]
+
+TRAITS: tuple[Trait, ...] = get_args(Trait)
+STATUSES: tuple[Status, ...] = get_args(Status)
+UNRATED = len(LABELS)
+
+
+class Block(NamedTuple):
+    arrays: Arrays
+    names: dict[Trait, list[str | None]]  # what each trait's codes stand for, in this block alone
+
+
+@cache
+def layout() -> str:
+    """Changes with any code that decides a block's content, so that an upgrade builds blocks anew."""
+    code = b"".join(Path(file).read_bytes() for file in (__file__, adverts.__file__))
+    return sha256(code + fingerprint().encode()).hexdigest()[:12]
+
+
+def build_block(connection: Connection, number: int, model_id: int) -> Block:
+    first = number * BLOCK_SIZE
+    fields = ("id", "day", "text", "text_hash", "match_key", "verdict", "site_id", "scale", *ASPECTS, *TRAITS)
+    query = select(*(reviews.c[field] for field in fields))
+    rows = connection.execute(query.where(in_block(reviews.c.id, number), adverts.NOT_ERASED)).all()
+    column: dict[str, Any] = dict(
+        zip(fields, zip(*rows, strict=True) if rows else [()] * len(fields), strict=True)
+    )
+    places = np.array(column["id"], dtype=np.int64) - first
+
+    def spread(values: Sequence[Any], kind: type[np.generic], absent: int = 0) -> Any:
+        array = np.full(BLOCK_SIZE, absent, dtype=kind)
+        array[places] = values
+        return array
+
+    keys = zip(column["text_hash"], column["match_key"], strict=True)
+    arrays = {
+        "day": spread([day.toordinal() if day else 0 for day in column["day"]], np.int32),
+        "long_text": spread([key if key == hashed else 0 for hashed, key in keys], np.uint64),
+        "advert": spread([*map(adverts.counts_as_advert, column["text"], column["verdict"])], np.bool_),
+        "genuine": spread([verdict == "genuine" for verdict in column["verdict"]], np.bool_),
+        "scraped": spread([site_id is not None for site_id in column["site_id"]], np.bool_),
+        "status": spread([text != "" for text in column["text"]], np.int8),  # textless or unscored
+    }
+    for aspect in ASPECTS:
+        arrays[aspect] = spread([*map(_label_code, column[aspect], column["scale"])], np.int8, UNRATED)
+    names = {trait: list(dict.fromkeys([None, *column[trait]])) for trait in TRAITS}
+    for trait, values in names.items():
+        code = {value: index for index, value in enumerate(values)}
+        arrays[trait] = spread([code[value] for value in column[trait]], np.int16)
+    arrays |= _scores(connection, number, model_id, arrays["status"])
+    return Block(arrays | _links(connection, number, column["id"]) | _mentions(connection, number), names)
+
+
+@cache
+def _label_code(stars: int | None, scale: int | None) -> int:
+    return LABELS.index(label_of(stars, scale)) if stars and scale else UNRATED
+
+
+def _scores(connection: Connection, number: int, model_id: int, status: Any) -> Arrays:
+    """Also brings `status` up to date."""
+    query = select(scores.c.review_id, scores.c.trained_on, *(scores.c[name] for name in PROBABILITIES))
+    rows = connection.execute(
+        query.where(scores.c.model_id == model_id, in_block(scores.c.review_id, number))
+    )
+    table = np.array([*map(tuple, rows)], dtype=np.float64).reshape(-1, 2 + len(PROBABILITIES))  # NULL is NaN
+    places = table[:, 0].astype(np.int64) % BLOCK_SIZE
+    status[places] = np.where(np.isnan(table[:, 2]), STATUSES.index("refused"), STATUSES.index("scored"))
+    trained_on = np.zeros(BLOCK_SIZE, dtype=np.bool_)
+    probabilities = np.zeros((BLOCK_SIZE, len(PROBABILITIES)), dtype=np.float32)
+    trained_on[places], probabilities[places] = table[:, 1], np.nan_to_num(table[:, 2:])
+    return {"trained_on": trained_on, "probabilities": probabilities}
+
+
+def _links(connection: Connection, number: int, present: Sequence[int]) -> Arrays:
+    """Sorted by review. An erased review keeps its links in the database, but has none here."""
+    query = select(review_listings.c.review_id, review_listings.c.listing_id)
+    rows = connection.execute(query.where(in_block(review_listings.c.review_id, number)))
+    links = np.array(sorted(map(tuple, rows)), dtype=np.int32).reshape(-1, 2)
+    links = links[np.isin(links[:, 0], present)]
+    return {"link_review": links[:, 0].copy(), "link_listing": links[:, 1].copy()}
+
+
+def _mentions(connection: Connection, number: int) -> Arrays:
+    """Each review's side effects, once each."""
+    query = select(findings.c.review_id, findings.c.mentions).order_by(findings.c.review_id)
+    rows = connection.execute(
+        query.where(in_block(findings.c.review_id, number), findings.c.extractor == fingerprint())
+    ).all()
+    code = {concept: index for index, concept in enumerate(concepts())}
+    listed = json.loads(f"[{','.join(row.mentions for row in rows)}]")
+    pairs = [
+        (row.review_id, concept)
+        for row, mentions in zip(rows, listed, strict=True)
+        for concept in sorted({code[name] for _, _, name in mentions})
+    ]
+    table = np.array(pairs, dtype=np.int32).reshape(-1, 2)
+    read = np.zeros(BLOCK_SIZE, dtype=np.bool_)
+    read[[row.review_id % BLOCK_SIZE for row in rows]] = True
+    return {
+        "read": read,
+        "mention_review": table[:, 0].copy(),
+        "mention_concept": table[:, 1].astype(np.int16),
+    }

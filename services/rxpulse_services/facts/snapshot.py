@@ -1,0 +1,161 @@
+"""The facts of all reviews at one moment. Each use asks the database whether they are still current."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from threading import Lock
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, select
+
+from rxpulse_ml.arrays import Arrays
+from rxpulse_services.db.tables import blocks, corpus, listings
+from rxpulse_services.drugs.names import name_key
+from rxpulse_services.facts.building import TRAITS, Block, Trait
+from rxpulse_services.facts.packing import load_blocks
+from rxpulse_services.facts.reposts import find_reposts
+from rxpulse_services.models.registry import AGGREGATE_MODEL_ID, AggregateModel, aggregate_model
+from rxpulse_services.reviews.filters import UNKNOWN
+from rxpulse_services.store import Store
+
+Ids = NDArray[Any]  # review ids, rising
+
+
+class Codes:
+    """Numbers the values of a trait, whatever their case. It only grows, so old snapshots stay valid."""
+
+    def __init__(self) -> None:
+        self.names = [UNKNOWN]
+        self._codes = {UNKNOWN: 0}
+        self._spelled: dict[str | None, int] = {None: 0}
+
+    def find(self, name: str) -> int:
+        """-1 if no review has it."""
+        return self._codes.get(name_key(name), -1)
+
+    def add(self, name: str | None) -> int:
+        if name not in self._spelled and name is not None:
+            if self.find(name) < 0:
+                self.names.append(name)
+                self._codes[name_key(name)] = len(self.names) - 1
+            self._spelled[name] = self.find(name)
+        return self._spelled[name]
+
+
+@dataclass(frozen=True)
+class Facts:
+    """`facts[name]` is an array of `building`, over all blocks; a review's place in it is its id."""
+
+    revision: int
+    model: AggregateModel
+    arrays: Arrays
+    traits: dict[Trait, Codes]
+    drugs: dict[str, int]  # in the order of their codes
+    link_drugs: NDArray[np.int32]  # the code of each link's drug; -1 for a data set
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self.arrays[name]
+
+    @cached_property
+    def link_is_repost(self) -> NDArray[np.bool_]:
+        return find_reposts(self.arrays, self.link_drugs)
+
+    @cached_property
+    def link_counts(self) -> NDArray[np.bool_]:
+        """Whether the link's review counts under the link's drug."""
+        return np.asarray(
+            (self.link_drugs >= 0) & ~self.link_is_repost & ~self["advert"].take(self["link_review"])
+        )
+
+    @cached_property
+    def counted(self) -> tuple[Ids, NDArray[np.int32]]:
+        """Each review with each drug that it counts under, once."""
+        cells = (
+            self["link_review"][self.link_counts].astype(np.int64) << 32 | self.link_drugs[self.link_counts]
+        )
+        cells.sort(kind="stable")  # quick, since they are sorted by review already
+        cells = cells[np.diff(cells, prepend=-1) != 0]
+        return (cells >> 32).astype(np.int32), cells.astype(np.int32)
+
+    @cached_property
+    def counts_anywhere(self) -> NDArray[np.bool_]:
+        return self.mask(self["link_review"][self.link_counts])
+
+    def mentions_in(self, ids: Ids) -> tuple[Ids, NDArray[np.int16]]:
+        """For each side effect that these reviews report, the review and the concept's code."""
+        places = np.flatnonzero(self.mask(ids).take(self["mention_review"]))
+        return self["mention_review"].take(places), self["mention_concept"].take(places)
+
+    def ages(self, ids: Ids) -> NDArray[np.int64]:
+        """Numbers that order reviews by day and then id. The undated come first."""
+        return np.asarray(self["day"].take(ids).astype(np.int64) << 32 | ids)
+
+    def newest_first(self, ids: Ids, most: int | None = None) -> Ids:
+        return np.sort(self.ages(ids))[::-1][:most] & (2**32 - 1)
+
+    def reviews_of(self, links: NDArray[Any]) -> Ids:
+        """Each review once. `links` is a mask, or rising positions."""
+        ids = self["link_review"][links]
+        return ids.compress(np.diff(ids, prepend=-1) != 0)
+
+    def mask(self, ids: Ids) -> NDArray[np.bool_]:
+        chosen = np.zeros(len(self["day"]), dtype=np.bool_)
+        chosen[ids] = True
+        return chosen
+
+
+@dataclass
+class _Cache:
+    lock: Lock = field(default_factory=Lock)
+    facts: Facts | None = None
+    held: dict[int, tuple[int, Arrays]] = field(default_factory=dict)  # by block: its revision and arrays
+    traits: dict[Trait, Codes] = field(default_factory=lambda: {trait: Codes() for trait in TRAITS})
+
+
+_caches: WeakKeyDictionary[Store, _Cache] = WeakKeyDictionary()
+
+
+def current_facts(store: Store) -> Facts:
+    cache = _caches.setdefault(store, _Cache())
+    with store.read() as connection:
+        state = tuple(connection.execute(select(corpus.c.revision, AGGREGATE_MODEL_ID)).one())
+    # Whoever waits here holds no connection, and often finds the work done.
+    with cache.lock:
+        facts = cache.facts
+        if facts is None or facts.revision < state[0] or facts.model.id != state[1]:
+            with store.read_one_moment() as connection:
+                facts = cache.facts = _refreshed(connection, cache)
+    return facts
+
+
+def _refreshed(connection: Connection, cache: _Cache) -> Facts:
+    model = aggregate_model(connection)
+    held = cache.held = cache.held if cache.facts and cache.facts.model == model else {}
+    revisions = dict(connection.execute(select(blocks.c.number, blocks.c.revision)).all())
+    numbers = range(max(revisions, default=0) + 1)
+    changed = [n for n in numbers if n not in held or held[n][0] != revisions.get(n, 0)]
+    cache.facts = None  # until `held` is whole again, and so that the old arrays can be freed one by one
+    for number, block in load_blocks(connection, changed, model.id):
+        held[number] = revisions.get(number, 0), _recoded(block, cache.traits)
+    arrays = {}
+    for name in list(held[0][1]):
+        parts = [held[number][1][name] for number in numbers]
+        arrays[name], start = np.concatenate(parts), 0
+        # Each block becomes a view of the whole, so nothing is held twice.
+        for number, part in enumerate(parts):
+            held[number][1][name] = arrays[name][start : (start := start + len(part))]
+    owners = connection.execute(select(listings.c.id, listings.c.drug)).all()
+    drugs = {drug: code for code, drug in enumerate(sorted({drug for _, drug in owners if drug}))}
+    by_listing = np.full(max((id_ for id_, _ in owners), default=0) + 1, -1, dtype=np.int32)
+    by_listing[[id_ for id_, _ in owners]] = [drugs.get(drug, -1) for _, drug in owners]
+    revision = connection.execute(select(corpus.c.revision)).scalar_one()
+    return Facts(revision, model, arrays, cache.traits, drugs, by_listing.take(arrays["link_listing"]))
+
+
+def _recoded(block: Block, traits: dict[Trait, Codes]) -> Arrays:
+    for trait, names in block.names.items():
+        kind = np.int32 if trait in ("condition", "source") else np.int16  # those two are free text
+        block.arrays[trait] = np.array([*map(traits[trait].add, names)], dtype=kind).take(block.arrays[trait])
+    return block.arrays
