@@ -18,6 +18,8 @@ x-rxpulse: &rxpulse
     RXPULSE_RETRAIN_RECIPE: ${RXPULSE_RETRAIN_RECIPE:-}
     RXPULSE_JOB_LEASE_SECONDS: ${RXPULSE_JOB_LEASE_SECONDS:-}
     RXPULSE_JOB_FILE_DAYS: ${RXPULSE_JOB_FILE_DAYS:-}
+    RXPULSE_REQUEST_SECONDS: ${RXPULSE_REQUEST_SECONDS:-}
+    RXPULSE_REQUESTS_PER_SECOND: ${RXPULSE_REQUESTS_PER_SECOND:-}
     RXPULSE_TICK_SECONDS: ${RXPULSE_TICK_SECONDS:-}
   volumes:
     - data:/data
@@ -72,7 +74,7 @@ services:
     <<: *rxpulse
     command: ["rxpulse", "serve", "--host", "0.0.0.0"]
     ports:
-      - "127.0.0.1:8000:8000"
+      - "127.0.0.1:${RXPULSE_HTTP_PORT:-8000}:8000"
     healthcheck:
       <<: *checks
       test: ["CMD", "rxpulse", "health", "api"]

@@ -44,7 +44,10 @@ def postgres():
 @pytest.fixture(params=["sqlite", "postgres"])
 def database(request, webmd, monkeypatch):
     if request.param == "postgres":
-        monkeypatch.setenv("RXPULSE_DATABASE_URL", request.getfixturevalue("postgres").new_database())
+        server = request.getfixturevalue("postgres")
+        monkeypatch.setenv("RXPULSE_DATABASE_URL", url := server.new_database())
+        # Deleting hundreds at the end, once they have reached the disk, takes a minute.
+        request.addfinalizer(lambda: server.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)"))
 
 
 @pytest.fixture

@@ -3,13 +3,14 @@
 from functools import cache
 
 from fastapi import FastAPI
-from fastapi.responses import RedirectResponse
+from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
 from rxpulse_api import openapi, problems
 from rxpulse_api.access import DOCS_ASSETS, AccessControl
-from rxpulse_api.body_limit import BodyLimit
+from rxpulse_api.admission import Admission
 from rxpulse_api.gathering import Gatherer
+from rxpulse_api.observing import Observing
 from rxpulse_api.routes import (
     alerts,
     classify,
@@ -25,9 +26,13 @@ from rxpulse_api.routes import (
     tracking,
     training,
 )
+from rxpulse_api.web import drugs as drug_pages
+from rxpulse_api.web import home, operate, sign_in
+from rxpulse_api.web.rendering import STATIC
 from rxpulse_services import __version__
 from rxpulse_services.drugs.answers import NOTICE
 from rxpulse_services.models.loading import LoadedModels
+from rxpulse_services.monitoring.counters import Counters
 from rxpulse_services.store import Store
 
 
@@ -45,6 +50,7 @@ def create_app(store: Store, bound_host: str) -> FastAPI:
     )
     app.state.store = store
     app.state.models = LoadedModels(store)
+    app.state.counters = Counters(store.metric_files)
     app.state.gatherer = Gatherer()
     for feature in (
         classify,
@@ -62,10 +68,13 @@ def create_app(store: Store, bound_host: str) -> FastAPI:
     ):
         app.include_router(feature.router, prefix="/v1")
     app.include_router(health.router)
-    app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
+    for pages in (home, drug_pages, operate, sign_in):
+        app.include_router(pages.router, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=STATIC))
     problems.add_handlers(app)
-    app.add_middleware(BodyLimit)
+    app.add_middleware(Admission, settings=store.settings)
     app.add_middleware(AccessControl, store=store, bound_host=bound_host)
+    app.add_middleware(Observing, counters=app.state.counters)
     generate = app.openapi
     app.openapi = cache(lambda: openapi.complete(generate()))  # type: ignore[method-assign]
     return app

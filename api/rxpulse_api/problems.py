@@ -8,8 +8,11 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
+from starlette.types import Scope
 
+from rxpulse_api.web.rendering import page
 from rxpulse_ml.errors import DamagedModelError, InvalidInputError, MissingExtraError, RxPulseError
 from rxpulse_ml.text import printable
 from rxpulse_services.errors import BusyError, ConflictError, ForbiddenError, NotFoundError
@@ -48,19 +51,36 @@ class Problem(BaseModel):
     errors: list[Fault] | None = None
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None, **more: Any) -> Response:
-    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, **more)
+def is_for_programs(path: str) -> bool:
+    return path.startswith("/v1/") or path in ("/metrics", "/healthz", "/readyz")
+
+
+def problem(
+    scope: Scope, status: int, detail: str, headers: Mapping[str, str] | None = None, **more: Any
+) -> Response:
+    """A page for someone in the web app, and problem details for everyone else."""
+    body, request = (
+        Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, **more),
+        Request(scope),
+    )
+    if not is_for_programs(scope["path"]) and "text/html" in request.headers.get("accept", ""):
+        shown = page(request, "problem", status, problem=body)
+        shown.headers.update(headers or {})
+        return shown
     return Response(body.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)
 
 
 def add_handlers(app: FastAPI) -> None:
     @app.exception_handler(RxPulseError)
-    async def expected(_: Request, error: RxPulseError) -> Response:
+    async def expected(request: Request, error: RxPulseError) -> Response:
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
-        return problem(status, printable(error), suggestions=getattr(error, "suggestions", None))
+        retry = {"Retry-After": "1"} if status == 429 else None
+        return problem(
+            request.scope, status, printable(error), retry, suggestions=getattr(error, "suggestions", None)
+        )
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(_: Request, error: RequestValidationError) -> Response:
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
         # The rejected input is left out: it may be a patient's text, and may not be valid JSON.
         faults = [
             Fault(
@@ -71,16 +91,21 @@ def add_handlers(app: FastAPI) -> None:
             for fault in error.errors()[:_FAULTS_SHOWN]
         ]
         detail = "; ".join(f"{'.'.join(map(str, fault.loc))}: {fault.msg}" for fault in faults)
-        return problem(422, f"{detail}.", errors=faults)
+        return problem(request.scope, 422, f"{detail}.", errors=faults)
 
     @app.exception_handler(HTTPException)
-    async def refused(_: Request, error: HTTPException) -> Response:
-        return problem(error.status_code, _REMEDIES.get(error.status_code, error.detail), error.headers)
+    async def refused(request: Request, error: HTTPException) -> Response:
+        return problem(
+            request.scope, error.status_code, _REMEDIES.get(error.status_code, error.detail), error.headers
+        )
 
     @app.exception_handler(OperationalError)
-    async def unavailable(_: Request, error: OperationalError) -> Response:
-        return problem(503, "The database is not available. Try again shortly.", {"Retry-After": "5"})
+    @app.exception_handler(PoolTimeoutError)
+    async def unavailable(request: Request, error: Exception) -> Response:
+        return problem(
+            request.scope, 503, "The database is not available. Try again shortly.", {"Retry-After": "5"}
+        )
 
     @app.exception_handler(Exception)
-    async def unexpected(_: Request, error: Exception) -> Response:
-        return problem(500, "The server failed. Its log has the cause.")
+    async def unexpected(request: Request, error: Exception) -> Response:
+        return problem(request.scope, 500, "The server failed. Its log has the cause.")

@@ -6,6 +6,7 @@ from io import TextIOWrapper
 import typer
 
 from rxpulse_cli.commands import (
+    backup,
     classify,
     collections,
     doctor,
@@ -44,6 +45,7 @@ for feature in (
     reproduce,
     jobs,
     keys,
+    backup,
     doctor,
 ):
     app.add_typer(feature.app)

@@ -5,7 +5,7 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect, text
 
 # Known without Alembic, which is slow to import. A test keeps it true.
-HEAD = "0002"
+HEAD = "0003"
 
 _ADVISORY_LOCK = 0x7278_7075_6C73_65
 

@@ -1,7 +1,7 @@
-"""API keys. Only their hashes are stored."""
+"""API keys and browser sessions. Only their hashes are stored."""
 
 import secrets
-from datetime import datetime
+from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Literal
 
@@ -9,12 +9,15 @@ from pydantic import BaseModel
 from sqlalchemy import func, select
 
 from rxpulse_services.db.bulk import upsert
-from rxpulse_services.db.tables import api_keys, now
+from rxpulse_services.db.tables import api_keys, now, sessions
 from rxpulse_services.errors import NotFoundError
 from rxpulse_services.recent import outlast_readers
 from rxpulse_services.store import Store
 
 Scope = Literal["read", "admin"]
+
+SESSION = timedelta(days=14)
+_SESSIONS_PER_KEY = 100
 
 
 class ApiKey(BaseModel):
@@ -31,7 +34,7 @@ def new_secret() -> str:
 
 def hash_secret(secret: str) -> str:
     # 256 random bits cannot be guessed, so a slow password hash would add only latency.
-    return sha256(secret.encode()).hexdigest()
+    return sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def create_key(store: Store, name: str, scope: Scope) -> tuple[ApiKey, str]:
@@ -61,6 +64,42 @@ def keys_by_hash(store: Store) -> dict[str, ApiKey]:
     with store.read() as connection:
         rows = connection.execute(select(api_keys).order_by(api_keys.c.created_at)).mappings()
         return {row["hash"]: ApiKey.model_validate(dict(row)) for row in rows}
+
+
+def credentials(store: Store) -> dict[str, ApiKey]:
+    """The keys by their hashes, and by `session_name` of each open session."""
+    keys = keys_by_hash(store)
+    by_id = {key.id: key for key in keys.values()}
+    with store.read() as connection:
+        rows = connection.execute(select(sessions).where(sessions.c.expires_at > now()))
+        return keys | {row.hash: by_id[row.key_id] for row in rows if row.key_id in by_id}
+
+
+def session_name(token: str) -> str:
+    """No key has such a hash, so a cookie cannot serve as a key, nor a key as a cookie."""
+    return f"session:{hash_secret(token)}"
+
+
+def open_session(store: Store, secret: str) -> str | None:
+    """A token for a browser to keep in place of the key. None if the key is not valid."""
+    key, token = keys_by_hash(store).get(hash_secret(secret)), secrets.token_urlsafe(32)
+    if key is None or key.revoked_at:
+        return None
+    newest = select(sessions.c.hash).where(sessions.c.key_id == key.id).order_by(sessions.c.expires_at.desc())
+    with store.write() as connection:
+        connection.execute(
+            sessions.insert().values(hash=session_name(token), key_id=key.id, expires_at=now() + SESSION)
+        )
+        surplus = (sessions.c.key_id == key.id) & sessions.c.hash.not_in(newest.limit(_SESSIONS_PER_KEY))
+        connection.execute(sessions.delete().where(surplus | (sessions.c.expires_at < now())))
+    outlast_readers()
+    return token
+
+
+def close_session(store: Store, token: str) -> None:
+    with store.write() as connection:
+        connection.execute(sessions.delete().where(sessions.c.hash == session_name(token)))
+    outlast_readers()
 
 
 def _add(store: Store, name: str, scope: Scope, hashed: str) -> ApiKey:

@@ -19,6 +19,8 @@ class Settings(BaseSettings):
     job_lease_seconds: float = Field(60, ge=1)
     job_file_days: float = Field(7, gt=0)
     tick_seconds: float = Field(2, ge=0.1)
+    request_seconds: float = Field(60, ge=1)
+    requests_per_second: int = Field(5000, ge=1)
     webmd_base_url: str | None = Field(None, pattern=r"^https?://[^/@]+/?$")
     scrape_delay_seconds: float = Field(1, ge=0)
     scrape_schedule: str = "0 3 * * *"

@@ -39,5 +39,9 @@ class Store:
         return self.settings.data_dir / "checkpoints"
 
     @property
+    def metric_files(self) -> Path:
+        return self.settings.data_dir / "metrics"
+
+    @property
     def job_files(self) -> Path:
         return self.settings.data_dir / "jobs"

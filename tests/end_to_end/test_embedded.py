@@ -1,37 +1,11 @@
-import os
-import subprocess
-from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
 import pytest
 
 from tests.end_to_end.journey import aggregate, assert_nothing_private, finished, track_train_promote
-from tests.support.programs import RXPULSE, free_port, listening, program, running, wait_until
+from tests.support.programs import listening, wait_until
+from tests.support.servers import alive, descendants, serving
 from tests.support.webmd import Reply, site_reviews
-
-
-@contextmanager
-def serving(log, *options):
-    port = free_port()
-    with running([RXPULSE, "serve", "--port", str(port), *options], log) as process:
-        wait_until(lambda: process.poll() is not None or listening(port))
-        with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60) as api:
-            yield api, process
-
-
-def descendants(pid):
-    children = [
-        int(c) for path in Path(f"/proc/{pid}/task").glob("*/children") for c in path.read_text().split()
-    ]
-    return children + [grandchild for child in children for grandchild in descendants(child)]
-
-
-def alive(pid):
-    try:
-        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
-    except OSError:
-        return False
 
 
 def test_the_main_job(webmd, tmp_path):
@@ -58,20 +32,19 @@ def test_a_killed_server_leaves_no_orphan_and_the_next_finishes_its_job(webmd, t
         aggregate(api, reviews=70, scored=70)
 
 
-def test_the_demo_and_the_docs_page_work_offline(tmp_path):
-    with serving(tmp_path / "log", "--demo") as (api, _):
-        assert "invented" in api.get("/v1/drugs/veltrazine/sentiment").json()["notice"]
-        assert "//" not in api.get("/docs").text
-        command = [
-            program("chromium"),
-            "--headless",
-            "--disable-gpu",
-            f"--user-data-dir={tmp_path / 'browser'}",
-        ]
-        command += ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
-        command += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--virtual-time-budget=10000"]
-        command += ["--no-sandbox"] if os.geteuid() == 0 else []
-        page = subprocess.run(
-            [*command, "--dump-dom", str(api.base_url)], capture_output=True, text=True, timeout=120
+def test_sigterm_lets_a_request_in_progress_finish(tmp_path):
+    def slowly(server):
+        yield b'{"items": [{"id": 1, '
+        server.terminate()
+        wait_until(lambda: not listening(api.base_url.port))
+        yield b'"text": "It works well."}]}'
+
+    with serving(tmp_path / "log") as (api, server):
+        api.get("/healthz")
+        answer = api.post(
+            "/v1/batch-score", content=slowly(server), headers={"Content-Type": "application/json"}
         )
-    assert 'data-path="/v1/drugs/{name}/sentiment"' in page.stdout
+        family = descendants(server.pid)
+        assert answer.json()["results"][0]["label"] == "positive"
+        server.wait(30)
+        assert not any(map(alive, family))

@@ -12,7 +12,8 @@ from rxpulse_services.errors import BusyError, ScrapeError
 from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.jobs import leases, submit
 from rxpulse_services.jobs.files import input_file, result_file
-from rxpulse_services.jobs.queue import cancel_job, get_job, list_jobs
+from rxpulse_services.jobs.housekeeping import tidy
+from rxpulse_services.jobs.queue import add_job, cancel_job, get_job, list_jobs
 from rxpulse_services.jobs.submit import Submitter
 from rxpulse_services.jobs.tick import tick
 from rxpulse_services.models.requests import TrainingRequest
@@ -146,3 +147,25 @@ def test_a_long_job_holds_up_no_other_and_can_be_handed_back_or_cancelled(store,
     finally:
         lanes.stop()
     assert get_job(store, slow.id).state == "cancelled"
+
+
+def test_old_routine_jobs_and_leftovers_are_tidied_away(store):
+    with store.write() as connection:
+        ids = [add_job(connection, kind, {}).id for kind in ("scrape", "evaluate", "score-reviews")]
+        long_ago = now() - timedelta(days=40)
+        connection.execute(jobs.update().values(created_at=long_ago))
+        connection.execute(
+            jobs.update().where(jobs.c.id != ids[2]).values(state="succeeded", finished_at=long_ago)
+        )
+    store.checkpoints.mkdir()
+    old, new, staged = (
+        store.checkpoints / "old",
+        store.checkpoints / "new",
+        store.model_folder(".staging") / "x",
+    )
+    old.touch(), new.touch(), staged.mkdir()
+    for path in (old, staged):
+        os.utime(path, (0, 0))
+    tidy(store)
+    assert {job.id for job in list_jobs(store).items} == set(ids[1:])
+    assert [path.exists() for path in (old, new, staged)] == [False, True, False]

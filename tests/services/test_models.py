@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import func, select
 
 from rxpulse_ml.errors import DamagedModelError, InvalidInputError
+from rxpulse_ml.recipes.linear import LinearClassifier
 from rxpulse_services.db.tables import now, retraining, scores
 from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.errors import ConflictError
@@ -171,3 +172,20 @@ def test_a_version_in_use_cannot_be_deleted(store, trained):
     assert not store.model_folder(version).exists() and version not in registry.model_names(store)
     with store.read() as connection:
         assert connection.scalar(select(func.count()).select_from(scores)) == 500
+
+
+def test_a_full_disk_while_saving_a_model_leaves_nothing_behind(store, trained, monkeypatch):
+    def save_onto_a_full_disk(self, folder, save=LinearClassifier.save):
+        (folder / "weights.safetensors").symlink_to("/dev/full")
+        save(self, folder)
+
+    before = registry.list_models(store)
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space left"):
+        patch.setattr(LinearClassifier, "save", save_onto_a_full_disk)
+        trained()
+    assert registry.list_models(store) == before and not list(store.model_folder(".staging").iterdir())
+    assert LoadedModels(store).get(trained().version)
+
+
+def test_a_training_that_runs_twice_registers_one_version(store, trained):
+    assert trained().version == trained().version != trained(seed=1, sample=300).version

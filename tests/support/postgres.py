@@ -5,7 +5,7 @@ import shutil
 import signal
 import subprocess
 import uuid
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,6 +24,16 @@ class Postgres:
     def execute(self, statement):
         with psycopg.connect(self.url(), autocommit=True) as connection:
             connection.execute(statement)
+
+    @contextmanager
+    def down(self):
+        """A crash, and a start with recovery."""
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait()
+        try:
+            yield
+        finally:
+            self.start()
 
     def new_database(self):
         name = f"test_{uuid.uuid4().hex}"
@@ -64,6 +74,15 @@ def postgres_server(durable=False):
         rules.write_text("host all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n")
         server = Postgres(free_port())
         command = [postgres, "-D", "data", "-h", "127.0.0.1", "-p", str(server.port), "-k", ""]
-        with running(command if durable else [*command, "-F"], stop=signal.SIGQUIT, user=user, cwd=folder):
-            wait_until(server.answers)
+        with ExitStack() as stack:
+
+            def start():
+                options = {"stop": signal.SIGQUIT, "user": user, "cwd": folder}
+                server.process = stack.enter_context(
+                    running(command if durable else [*command, "-F"], **options)
+                )
+                wait_until(server.answers)
+
+            server.start = start
+            start()
             yield server

@@ -12,11 +12,11 @@ from rxpulse_services.errors import NotFoundError
 from rxpulse_services.jobs import leases
 from rxpulse_services.jobs.broker import RUN_JOB_TASK, announce, celery_app, workers_answering
 from rxpulse_services.jobs.pulse import is_ticking
-from rxpulse_services.jobs.queue import get_job
+from rxpulse_services.jobs.queue import KINDS, get_job
 from rxpulse_services.jobs.tick import tick
 from rxpulse_services.settings import Settings
 from rxpulse_services.store import Store
-from rxpulse_worker.lanes import KINDS, Lanes
+from rxpulse_worker.lanes import Lanes
 
 TICK_TASK = "rxpulse.tick"
 

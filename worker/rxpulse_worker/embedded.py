@@ -40,8 +40,9 @@ def running(settings: Settings) -> Iterator[None]:
 
 
 def main() -> None:
+    from rxpulse_services.jobs.queue import KINDS
     from rxpulse_services.jobs.tick import tick
-    from rxpulse_worker.lanes import KINDS, Lanes
+    from rxpulse_worker.lanes import Lanes
 
     orphaned = Event()
     settings, _ = child.read_orders(when_parent_is_gone=orphaned.set)

@@ -12,7 +12,7 @@ from rxpulse_ml.errors import RxPulseError
 from rxpulse_services.jobs import leases
 from rxpulse_services.jobs.queue import Job
 from rxpulse_services.jobs.work import perform
-from rxpulse_services.logs import configure_logging, describe
+from rxpulse_services.logs import configure_logging, describe, log_context
 from rxpulse_services.memory import collect_rarely
 from rxpulse_services.store import Store
 from rxpulse_worker.child import read_orders
@@ -28,6 +28,7 @@ def main() -> None:
     collect_rarely()
     os.nice(5)  # requests come first
     store, job = Store(settings), Job(**payload)
+    log_context.set({"job_id": job.id})
     reported = 0.0
 
     def progress(done: float, step: str) -> None:

@@ -3,14 +3,12 @@
 import logging
 import subprocess
 from threading import Event, Thread
-from typing import get_args
 
 from rxpulse_services.jobs import leases
-from rxpulse_services.jobs.queue import Job, Kind
+from rxpulse_services.jobs.queue import KINDS, Job, Kind
+from rxpulse_services.logs import log_context
 from rxpulse_services.store import Store
 from rxpulse_worker import child
-
-KINDS: tuple[Kind, ...] = get_args(Kind)
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +50,7 @@ class Lanes:
                 log.exception("The %s lane was interrupted.", kind)
 
     def _supervise(self, job: Job) -> None:
+        log_context.set({"job_id": job.id})
         log.info("Job %s (%s) started, attempt %d.", job.id, job.kind, job.attempt)
         process = child.spawn("rxpulse_worker.job_process", self._store.settings, job.model_dump(mode="json"))
         try:

@@ -1,5 +1,7 @@
 """Classifying one text or a batch."""
 
+import asyncio
+from collections import Counter
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
@@ -66,10 +68,14 @@ class BatchAnswer(TypedDict):
 async def classify(body: ClassifyRequest, request: Request) -> Response:
     """The sentiment of one review, for each aspect that the model knows."""
     models: LoadedModels = request.app.state.models
-    model = models.at_hand(body.model) or await run_in_threadpool(models.get, body.model)
+    # Not the routes' own threads, which a stuck database may have used up.
+    model = models.at_hand(body.model) or await asyncio.to_thread(models.get, body.model)
     if body.explain:
-        return _json(await run_in_threadpool(explain, model, body.text))
-    return _json(service.answer_of(await request.app.state.gatherer.classify(model, body.text)))
+        answer: service.Answer = await run_in_threadpool(explain, model, body.text)
+    else:
+        answer = service.answer_of(await request.app.state.gatherer.classify(model, body.text))
+    request.app.state.counters.count_labels(model.version, [(answer["label"], 1)])
+    return _json(answer)
 
 
 @router.post("/batch-score", response_model=BatchAnswer)
@@ -79,6 +85,8 @@ def batch_score(body: BatchRequest, request: Request) -> Response:
     results = service.classify_many(model, [item["text"] or "" for item in body.items])
     for item, result in zip(body.items, results, strict=True):
         result["id"] = item["id"]
+    labels = Counter(result.get("label", "refused") for result in results)
+    request.app.state.counters.count_labels(model.version, labels.items())
     return _json({"model": model.version, "results": results})
 
 

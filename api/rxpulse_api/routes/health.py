@@ -1,10 +1,12 @@
-"""Liveness and readiness."""
+"""Liveness, readiness and metrics."""
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
 from rxpulse_api.context import AppStore
 from rxpulse_services.health import readiness
+from rxpulse_services.monitoring.metrics import render_metrics
 
 router = APIRouter(tags=["health"])
 
@@ -26,3 +28,9 @@ def readyz(store: AppStore, request: Request, response: Response) -> Readiness:
     checks = readiness(store, request.app.state.models)
     response.status_code = 200 if all(checks.values()) else 503
     return Readiness(ready=all(checks.values()), checks=checks)
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def metrics(store: AppStore) -> Response:
+    """For Prometheus. Every process that shares the data folder gives the same totals, so scrape one."""
+    return PlainTextResponse(render_metrics(store), media_type="text/plain; version=0.0.4")

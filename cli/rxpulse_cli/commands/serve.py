@@ -21,7 +21,7 @@ def serve(
     demo: Demo = False,
     as_json: Json = False,
 ) -> None:
-    """Serve the API. Without a broker, also run jobs and the schedule."""
+    """Serve the web app and the API. Without a broker, also run jobs and the schedule."""
     import socket
 
     import uvicorn
@@ -42,12 +42,10 @@ def serve(
             f"Cannot listen on {host}:{port} ({error.strerror}). Try another --port."
         ) from None
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-    invented = (
-        "\nThe demo's drugs and reviews are invented. Try /v1/drugs/veltrazine/sentiment" if demo else ""
-    )
-    answer({"url": url, "demo": demo}, f"RxPulse is at {url}/docs{invented}", as_json)
+    invented = "\nThe demo's drugs and reviews are invented. Try veltrazine." if demo else ""
+    answer({"url": url, "demo": demo}, f"RxPulse is at {url} and its API at {url}/docs{invented}", as_json)
     config = uvicorn.Config(
-        api, log_config=None, proxy_headers=False, ws="none", timeout_graceful_shutdown=20
+        api, log_config=None, access_log=False, proxy_headers=False, ws="none", timeout_graceful_shutdown=20
     )
     with embedded.running(store.settings) if store.settings.embedded else nullcontext():
         uvicorn.Server(config).run([listener])

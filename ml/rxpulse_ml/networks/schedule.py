@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from rxpulse_ml.networks.loop import best_device
@@ -55,7 +55,7 @@ def _save(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer, step
     tensors["done/steps"] = torch.tensor(steps)
     path.parent.mkdir(parents=True, exist_ok=True)
     copies = {name: tensor.cpu().contiguous().clone() for name, tensor in tensors.items()}
-    save_file(copies, partial := path.with_suffix(".partial"))
+    (partial := path.with_suffix(".partial")).write_bytes(save(copies))
     partial.replace(path)
 
 

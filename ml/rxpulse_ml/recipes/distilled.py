@@ -81,7 +81,7 @@ class DistilledClassifier(StarClassifier[DistilledSettings]):
 
     def save(self, folder: Path) -> None:
         super().save(folder)
-        self._pieces.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+        (folder / "tokenizer.json").write_bytes(self._pieces.tokenizer.to_str().encode())
 
     def load(self, folder: Path) -> None:
         super().load(folder)

@@ -71,7 +71,7 @@ class EncoderClassifier(StarClassifier[EncoderSettings]):
 
     def save(self, folder: Path) -> None:
         super().save(folder)
-        self._tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+        (folder / "tokenizer.json").write_bytes(self._tokenizer.to_str().encode())
 
     def load(self, folder: Path) -> None:
         super().load(folder)

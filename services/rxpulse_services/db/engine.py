@@ -18,6 +18,7 @@ def connect(database_url: str | None, data_dir: Path) -> Engine:
             url.set(drivername="postgresql+psycopg"),
             hide_parameters=True,
             pool_pre_ping=True,
+            pool_timeout=10,
             # A prepared plan would treat the drug with 5,000 reviews like the one with five.
             connect_args={"connect_timeout": 5, "prepare_threshold": None},
         )

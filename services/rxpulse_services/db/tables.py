@@ -157,6 +157,7 @@ aliases = Table(
     Column("name", Text, primary_key=True),
     Column("model_id", ForeignKey("models.id"), nullable=False),
     Column("follows_package", Boolean, nullable=False),  # until someone moves it
+    Column("previous_version", Text),
 )
 
 PROBABILITIES = [f"{aspect}_{label}" for aspect in ASPECTS for label in LABELS]
@@ -304,4 +305,12 @@ api_keys = Table(
     Column("scope", Text, nullable=False),
     Column("created_at", UtcDateTime, nullable=False),
     Column("revoked_at", UtcDateTime),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    Column("key_id", ForeignKey("api_keys.id"), nullable=False),
+    Column("expires_at", UtcDateTime, nullable=False),
 )

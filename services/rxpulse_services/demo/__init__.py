@@ -2,10 +2,14 @@
 
 from pathlib import Path
 
+from rxpulse_services.demo.composing import composed_reviews
 from rxpulse_services.drugs.answers import INVENTED_SOURCE
+from rxpulse_services.drugs.listings import product_listing
 from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.files.importing import import_file
 from rxpulse_services.reviews.analysis import analyse_reviews
+from rxpulse_services.reviews.identity import Record
+from rxpulse_services.reviews.writer import ReviewWriter
 from rxpulse_services.settings import Settings, load_settings
 from rxpulse_services.startup import open_store
 from rxpulse_services.store import Store
@@ -25,5 +29,8 @@ def open_demo_store(settings: Settings | None = None) -> Store:
     real.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     store = open_store(real.model_copy(update=apart))
     import_file(store, SAMPLE, ImportOptions(source=INVENTED_SOURCE))
+    ReviewWriter(store).write(
+        [(product_listing(drug), Record.of(review)) for drug, review in composed_reviews()]
+    )
     analyse_reviews(store)
     return store

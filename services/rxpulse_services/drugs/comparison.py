@@ -146,7 +146,7 @@ def _contrast(
     adjusted = {}
     for aspect in ASPECTS:
         counts = np.split(star_counts(facts, both, aspect, strata, 2 * len(conditions)), 2)
-        adjusted[aspect] = adjusted_difference(*(side[conditions != 0] for side in counts))  # 0 is unknown
+        adjusted[aspect] = adjusted_difference(*(side[facts.is_condition(conditions)] for side in counts))
     return Contrast(
         drug=first.drug,
         against=second.drug,

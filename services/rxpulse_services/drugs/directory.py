@@ -7,14 +7,21 @@ from sqlalchemy import select
 
 from rxpulse_services.db.tables import brands, listings
 from rxpulse_services.drugs.lookup import Drug, FoundDrug
-from rxpulse_services.drugs.names import known_names, name_key
+from rxpulse_services.drugs.names import known_names, name_key, product_name
 from rxpulse_services.facts.snapshot import current_facts
-from rxpulse_services.paging import DEFAULT_LIMIT, Page, page_by_name
+from rxpulse_services.paging import DEFAULT_LIMIT, EVERY_ROW, Page, page_by_name
 from rxpulse_services.store import Store
+
+_SUGGESTED = 10
 
 
 class ListedDrug(Drug):
     reviews: int
+
+
+class Suggestion(BaseModel):
+    name: str
+    drug: str
 
 
 class ListedCondition(BaseModel):
@@ -41,6 +48,19 @@ def list_drugs(
     counts = dict(zip(facts.drugs, _tally(facts.counted[1], len(facts.drugs)), strict=True))
     items = [ListedDrug(**dict(d.described()), reviews=counts.get(d.name, 0)) for d in found.values()]
     return Page(items=items, next_cursor=page.next_cursor)
+
+
+def suggest_names(store: Store, q: str) -> list[Suggestion]:
+    """Ingredients and brands that contain `q`: those that start with it first, then the most reviewed."""
+    if not (part := name_key(q)):
+        return []
+    drugs = {drug.name: drug for drug in list_drugs(store, q, EVERY_ROW).items}
+    names = {product_name(product): drug.name for drug in drugs.values() for product in drug.products}
+    names |= {name: drug for name, drug in known_names().items() if drug in drugs and part in name}
+    names |= {name: name for name in drugs}
+    found = [Suggestion(name=name, drug=drug) for name, drug in names.items() if part in name]
+    found.sort(key=lambda s: (not s.name.startswith(part), -drugs[s.drug].reviews, len(s.name)))
+    return found[:_SUGGESTED]
 
 
 def list_conditions(

@@ -132,9 +132,10 @@ def other_drugs(found: DrugReviews) -> Ids:
 def _background(found: DrugReviews, ids: Ids, request: SideEffectRequest) -> tuple[Background, Ids]:
     facts, conditions = found.facts, list[str]()
     if request.against == "condition":
-        tally = np.bincount(facts["condition"].take(ids), minlength=1)[1:]  # 0 is unknown
+        codes = facts["condition"].take(ids)
+        tally = np.bincount(codes[facts.is_condition(codes)])
         main = np.flatnonzero(tally >= max(min(_MAIN_CONDITION * tally.sum(), tally.max(initial=0)), 1))
-        conditions = request.condition or [facts.traits["condition"].names[code + 1] for code in main]
+        conditions = request.condition or [facts.traits["condition"].names[code] for code in main]
     others = narrow(facts, other_drugs(found), request.but(condition=conditions))
     if request.against == "all":
         description = "All other drugs"

@@ -83,6 +83,10 @@ class Facts:
     def counts_anywhere(self) -> NDArray[np.bool_]:
         return self.mask(self["link_review"][self.link_counts])
 
+    def is_condition(self, codes: NDArray[Any]) -> NDArray[np.bool_]:
+        """Two reviews for an unknown condition, or for WebMD's "Other", are not for the same one."""
+        return np.asarray((codes != 0) & (codes != self.traits["condition"].find("other")))
+
     def mentions_in(self, ids: Ids) -> tuple[Ids, NDArray[np.int16]]:
         """For each side effect that these reviews report, the review and the concept's code."""
         places = np.flatnonzero(self.mask(ids).take(self["mention_review"]))
@@ -98,7 +102,7 @@ class Facts:
     def reviews_of(self, links: NDArray[Any]) -> Ids:
         """Each review once. `links` is a mask, or rising positions."""
         ids = self["link_review"][links]
-        return ids.compress(np.diff(ids, prepend=-1) != 0)
+        return np.asarray(ids[np.diff(ids, prepend=-1) != 0])
 
     def mask(self, ids: Ids) -> NDArray[np.bool_]:
         chosen = np.zeros(len(self["day"]), dtype=np.bool_)

@@ -2,7 +2,7 @@
 
 import uuid
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AwareDatetime, BaseModel, Field
 from sqlalchemy import Connection, or_, select, true, tuple_
@@ -17,6 +17,7 @@ from rxpulse_services.store import Store
 Kind = Literal["scrape", "import", "train", "evaluate", "compare", "score-reviews", "score-file"]
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
+KINDS: tuple[Kind, ...] = get_args(Kind)
 UNFINISHED = jobs.c.state.in_(("queued", "running"))
 
 _Position = tuple[

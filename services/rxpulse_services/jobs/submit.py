@@ -1,6 +1,7 @@
 """Starting jobs for a caller: check the request now, do the work later."""
 
 import json
+import logging
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, BinaryIO
@@ -26,6 +27,8 @@ from rxpulse_services.tracking import scrape_singleton, scrape_target
 
 MAX_QUEUED_JOBS = 1000
 KEYLESS = "keyless"
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,7 @@ class Submitter:
         finally:
             if job is None or job.id != job_id:
                 file.unlink(missing_ok=True)
+        log.info("Job %s (%s) is queued.", job.id, kind, extra={"job_id": job.id})
         # Only after the commit, or a quick worker would find no job.
         announce(self.store.settings, job.id)
         return job

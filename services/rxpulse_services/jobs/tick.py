@@ -7,6 +7,7 @@ from sqlalchemy import select
 from rxpulse_services.alerts.watch import due_watches
 from rxpulse_services.db.tables import jobs, now
 from rxpulse_services.jobs.files import expire_files
+from rxpulse_services.jobs.housekeeping import tidy
 from rxpulse_services.jobs.leases import recover_expired
 from rxpulse_services.jobs.pulse import tick_file
 from rxpulse_services.jobs.queue import UNFINISHED, add_job
@@ -25,6 +26,7 @@ def tick(store: Store) -> None:
     queue_scoring(store)
     queue_due_retraining(store)
     expire_files(store)
+    tidy(store)
     tick_file(store.settings).touch()
 
 

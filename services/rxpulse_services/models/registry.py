@@ -136,6 +136,15 @@ def set_alias(store: Store, name: str, alias: str = PRODUCTION) -> ModelVersion:
     return get_model(store, version)
 
 
+def previous_production(store: Store) -> str | None:
+    """The version that a rollback would return to."""
+    with store.read() as connection:
+        version: str | None = connection.scalar(
+            select(aliases.c.previous_version).where(aliases.c.name == PRODUCTION)
+        )
+    return version
+
+
 def remove_alias(store: Store, alias: str) -> None:
     if alias in SHIPPED_MODELS:
         raise ConflictError(f"The alias {alias} must always exist. Point it at another version instead.")
@@ -187,4 +196,6 @@ def _model_id(connection: Connection, version: str) -> int:
 def _point(connection: Connection, alias: str, model_id: int, *, follows_package: bool) -> None:
     target = {"model_id": model_id, "follows_package": follows_package}
     statement = upsert(connection, aliases).values(name=alias, **target)
-    connection.execute(statement.on_conflict_do_update(index_elements=["name"], set_=target))
+    leaving = select(models.c.version).join(aliases).where(aliases.c.name == alias, models.c.id != model_id)
+    previous = {"previous_version": version} if (version := connection.scalar(leaving)) else {}
+    connection.execute(statement.on_conflict_do_update(index_elements=["name"], set_=target | previous))

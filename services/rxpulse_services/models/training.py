@@ -24,8 +24,14 @@ def train(store: Store, request: TrainingRequest, progress: Progress = silent) -
     progress(0, "reading reviews")
     examples = stored_examples(store, request.on)
     with registry.staging_folder(store) as folder:
-        train_model(examples, folder, request, part(progress, 0.05, 0.95), store.checkpoints)
-        version = registry.register(store, folder)
+        made = train_model(examples, folder, request, part(progress, 0.05, 0.95), store.checkpoints)
+        # A job that was killed after this step runs again, and must not register its model twice.
+        twins = (
+            m.version
+            for m in registry.list_models(store)
+            if made.model_copy(update={"created_at": m.manifest.created_at}) == m.manifest
+        )
+        version = next(twins, None) or registry.register(store, folder)
     verdict, comparison = None, None
     if request.promote_if_better:
         progress(0.95, "comparing with production")

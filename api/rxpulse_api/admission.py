@@ -1,0 +1,114 @@
+"""Refusing at once what the process could not do in bounded time and memory."""
+
+import asyncio
+import time
+
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from rxpulse_api.problems import problem
+from rxpulse_services.files.formats.source import MAX_FILE_BYTES
+from rxpulse_services.settings import Settings
+
+MAX_IN_FLIGHT = 256
+MAX_BYTES_IN_FLIGHT = 128 * 2**20
+# Parsed JSON takes memory by the value, not the byte. A batch of the longest texts has a fifth of this.
+MAX_JSON_VALUES = 1_000_000
+
+_BATCH = "/v1/batch-score"
+# These go to the disk as they arrive.
+_UPLOADS = dict.fromkeys(
+    (
+        "/v1/batch-score/files",
+        "/v1/imports",
+        "/v1/evaluations/files",
+        "/v1/models",
+        "/try/file",
+        "/operate/import",
+    ),
+    MAX_FILE_BYTES,
+) | {"/v1/drug-names/fda": 64 * 2**20}
+# A batch holds 1,000 texts of 20,000 characters, with room for escapes.
+_LIMITS = _UPLOADS | {_BATCH: 64 * 2**20}
+_USUAL_LIMIT = 2**20
+_PROBES = ("/healthz", "/readyz", "/metrics")
+_PROBE_SECONDS = 5
+_RETRY = {"Retry-After": "1"}
+
+
+class Admission:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app, self._settings = app, settings
+        self._requests = self._bytes = 0
+        self._second, self._calls = 0, dict[str | None, int]()  # by key, in that second
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        path = scope["path"]
+        if path not in _PROBES and (reason := self._too_busy(scope)):
+            return await problem(scope, 429, reason, _RETRY)(scope, receive, send)
+        limit, patience = _LIMITS.get(path, _USUAL_LIMIT), self._settings.request_seconds
+        patience = min(patience, _PROBE_SECONDS) if path in _PROBES else patience
+        announced = next((int(value) for name, value in scope["headers"] if name == b"content-length"), 0)
+        received = held = values = 0
+        answered, clock = False, asyncio.get_running_loop().time
+
+        async def limited() -> Message:
+            nonlocal received, held, values
+            if announced <= limit:
+                message = await receive()
+                body = message.get("body", b"")
+                received += len(body)
+                if path == _BATCH:
+                    values += sum(map(body.count, (b",", b"[", b"{")))
+                if path not in _UPLOADS:
+                    held, self._bytes = held + len(body), self._bytes + len(body)
+                    if self._bytes > MAX_BYTES_IN_FLIGHT and held > _USUAL_LIMIT:
+                        raise HTTPException(
+                            429, "Too many large bodies are in progress. Retry shortly.", _RETRY
+                        )
+                if message.get("more_body") and not answered:
+                    deadline.reschedule(clock() + patience)  # an upload may take as long as it keeps moving
+                if received <= limit and values <= MAX_JSON_VALUES:
+                    return message
+            over = (
+                f"{MAX_JSON_VALUES:,} commas and brackets"
+                if values > MAX_JSON_VALUES
+                else f"{limit >> 20} MB"
+            )
+            raise HTTPException(413, f"The body is over this call's limit of {over}. Send it in parts.")
+
+        async def watched(message: Message) -> None:
+            nonlocal answered
+            if not answered and not deadline.expired():
+                deadline.reschedule(None)  # a download may take long
+            answered = True
+            await send(message)
+
+        self._requests += 1
+        try:
+            async with asyncio.timeout(patience) as deadline:
+                await self._app(scope, limited, watched)
+        except TimeoutError:
+            if answered or not deadline.expired():
+                raise
+            detail = f"Nothing moved for {patience:g} seconds. The database may be stuck; try again shortly."
+            await problem(scope, 503, detail, _RETRY)(scope, receive, send)
+        finally:
+            self._requests, self._bytes = self._requests - 1, self._bytes - held
+        return None
+
+    def _too_busy(self, scope: Scope) -> str | None:
+        # Single texts have a longer line of their own, and a stuck database must not crowd them out.
+        if self._requests >= MAX_IN_FLIGHT and scope["path"] != "/v1/classify":
+            return "Too many requests are in progress. Retry shortly."
+        if (second := int(time.monotonic())) != self._second:
+            self._second, self._calls = second, {}
+        key = scope["state"].get("key")
+        calls = self._calls[key and key.id] = self._calls.get(key and key.id, 0) + 1
+        if calls > self._settings.requests_per_second:
+            return (
+                f"A key may send {self._settings.requests_per_second:,} requests a second. Use batch-score."
+            )
+        return None

@@ -1,0 +1,152 @@
+"""A drug's page, the reviews behind its numbers, comparisons and rankings."""
+
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import Field
+
+from rxpulse_api.context import AppStore, Paging, PathName
+from rxpulse_api.web.forms import FromForm
+from rxpulse_api.web.home import Typed
+from rxpulse_api.web.rendering import drug_path, page, see
+from rxpulse_ml.errors import InvalidInputError
+from rxpulse_services.drugs import directory
+from rxpulse_services.drugs.administration import ROUTES
+from rxpulse_services.drugs.breakdown import BreakdownRequest, drug_breakdown
+from rxpulse_services.drugs.comparison import ComparisonRequest, compare_drugs
+from rxpulse_services.drugs.periods import Interval
+from rxpulse_services.drugs.ranking import rank_drugs
+from rxpulse_services.drugs.sentiment import Sentiment, drug_sentiment
+from rxpulse_services.drugs.side_effects import SideEffectRequest, drug_side_effects
+from rxpulse_services.drugs.trend import TrendRequest, drug_trend
+from rxpulse_services.errors import NotFoundError
+from rxpulse_services.facts.selection import drug_reviews
+from rxpulse_services.paging import EVERY_ROW
+from rxpulse_services.reviews import vocabulary
+from rxpulse_services.reviews.browse import list_reviews
+from rxpulse_services.reviews.filters import Filters, Name
+
+router = APIRouter()
+
+_CHOICES = {
+    "age": vocabulary.AGES,
+    "sex": vocabulary.SEXES,
+    "time_on_drug": vocabulary.TIMES_ON_DRUG,
+    "route": ROUTES,
+}
+_BREAKDOWNS = ("condition", "age", "sex", "time_on_drug", "product", "route", "source")
+
+
+class DrugView(FromForm, Filters):
+    interval: Interval | None = None
+    against: Literal["all", "condition"] = "all"
+    sort: Literal["reviews", "impact", "signal"] = "reviews"
+
+
+class PagedView(FromForm, Paging, Filters):
+    limit: int = Field(30, ge=1, le=1000)
+
+
+class ComparisonView(FromForm, ComparisonRequest):
+    drugs: list[Name] = Field([], max_length=6)
+
+
+class Search(Typed, Paging):
+    pass
+
+
+@router.get("/drugs")
+def find_drug(request: Request, store: AppStore, search: Annotated[Search, Query()]) -> Response:
+    """A whole name leads straight to its drug, and part of one to a list."""
+    suggestions = []
+    if search.q.strip():
+        try:
+            return see(drug_path(drug_reviews(store, search.q).drug.name))
+        except NotFoundError as error:
+            suggestions = error.suggestions
+    found = directory.list_drugs(store, search.q, search.limit, search.cursor)
+    return page(request, "drugs", found=found, q=search.q, suggestions=suggestions)
+
+
+@router.get("/drugs/{name:path}/reviews")
+def reviews(
+    request: Request, store: AppStore, name: PathName, view: Annotated[PagedView, Query()]
+) -> Response:
+    found = list_reviews(store, name, view, view.limit, view.cursor)
+    return page(request, "reviews", name=name, found=found, given=view.given())
+
+
+@router.get("/drugs/{name:path}")
+def drug(request: Request, store: AppStore, name: PathName, view: Annotated[DrugView, Query()]) -> Response:
+    given, sentiment = view.given(), drug_sentiment(store, name, view)
+    interval = view.interval or _fitting_interval(sentiment)
+    breakdowns = [drug_breakdown(store, name, BreakdownRequest(**given, by=[by])) for by in _BREAKDOWNS]
+    conditions = breakdowns[0]
+    if view.condition:  # the filter must still offer the others
+        conditions = drug_breakdown(store, name, BreakdownRequest(by=["condition"]))
+    return page(
+        request,
+        "drug",
+        view=view,
+        given=given,
+        state=view.model_dump(mode="json", exclude_defaults=True),
+        choices=_CHOICES | {"condition": _by_size(conditions.groups), "product": sentiment.drug.products},
+        sentiment=sentiment,
+        trend=drug_trend(store, name, TrendRequest(**given, interval=interval)),
+        breakdowns=[found for found in breakdowns if len(found.groups) > 1],
+        effects=drug_side_effects(
+            store, name, SideEffectRequest(**given, against=view.against, sort=view.sort), 10
+        ),
+        reviews=list_reviews(store, name, view if view.status else view.but(status="read"), 5),
+    )
+
+
+@router.get("/compare")
+def compare(request: Request, store: AppStore, view: Annotated[ComparisonView, Query()]) -> Response:
+    found, error = None, None
+    try:
+        found = compare_drugs(store, view) if len(view.drugs) > 1 else None
+    except (InvalidInputError, NotFoundError) as refusal:
+        error = str(refusal)
+    conditions = sorted(directory.list_conditions(store, limit=EVERY_ROW).items, key=lambda c: -c.reviews)
+    return page(
+        request,
+        "compare",
+        422 if error else 200,
+        view=view,
+        given=view.given(),
+        state=view.model_dump(mode="json", exclude_defaults=True),
+        choices=_CHOICES | {"condition": [condition.name for condition in conditions]},
+        found=found,
+        error=error,
+    )
+
+
+@router.get("/conditions")
+def find_condition(request: Request, store: AppStore, search: Annotated[Typed, Query()]) -> Response:
+    found = sorted(directory.list_conditions(store, search.q, EVERY_ROW).items, key=lambda c: -c.reviews)
+    if len(found) == 1 and search.q:
+        return see(f"/conditions/{quote(found[0].name, safe='')}")
+    return page(request, "conditions", found=found, q=search.q)
+
+
+@router.get("/conditions/{name:path}")
+def ranking(
+    request: Request, store: AppStore, name: PathName, view: Annotated[PagedView, Query()]
+) -> Response:
+    found = rank_drugs(store, name, view, view.limit, view.cursor)
+    return page(request, "ranking", name=name, found=found, view=view, given=view.given(), choices=_CHOICES)
+
+
+def _fitting_interval(sentiment: Sentiment) -> Interval:
+    """As fine as leaves a few dozen reviews in each period."""
+    first, last = sentiment.first_date, sentiment.last_date
+    months = (last - first).days / 30 + 1 if first and last else 1
+    if months <= 6 or (months <= 36 and sentiment.reviews / months >= 30):
+        return "month"
+    return "quarter" if months <= 36 or (months <= 96 and sentiment.reviews / months >= 10) else "year"
+
+
+def _by_size(groups: list[Any]) -> list[str]:
+    return [group.group["condition"] for group in sorted(groups, key=lambda group: -group.reviews)]

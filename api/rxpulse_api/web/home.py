@@ -1,0 +1,89 @@
+"""The first page, trying a text or a file, and suggestions for the search box."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, File, Form, Query, Request, Response
+from pydantic import Field
+
+from rxpulse_api.context import AppStore, Strict, Submit
+from rxpulse_api.routes.files import ScoreUpload
+from rxpulse_api.web.forms import FromForm
+from rxpulse_api.web.rendering import page, see
+from rxpulse_ml.errors import InvalidInputError
+from rxpulse_services.alerts.listing import list_alerts
+from rxpulse_services.drugs import directory
+from rxpulse_services.files.reader import ReadOptions
+from rxpulse_services.jobs.queue import list_jobs
+from rxpulse_services.models.explain import explain
+from rxpulse_services.paging import EVERY_ROW
+from rxpulse_services.reviews.extraction import extract_mentions
+
+router = APIRouter()
+
+
+class Trial(Strict):
+    text: str = ""
+
+
+class ScoreForm(FromForm, ScoreUpload):
+    pass
+
+
+class Typed(Strict):
+    q: str = Field("", max_length=300, pattern=r"^[^\x00]*$")
+
+
+@router.get("/")
+def home(request: Request, store: AppStore) -> Response:
+    drugs = [drug for drug in directory.list_drugs(store, limit=EVERY_ROW).items if drug.reviews]
+    conditions = directory.list_conditions(store, limit=EVERY_ROW).items
+    return page(
+        request,
+        "home",
+        drugs=sorted(drugs, key=lambda drug: -drug.reviews),
+        conditions=sorted(conditions, key=lambda condition: -condition.reviews),
+        alerts=list_alerts(store, limit=5).items,
+        jobs=[] if drugs else list_jobs(store, limit=3, viewer=request.state.key).items,
+    )
+
+
+@router.get("/try")
+def try_form(request: Request) -> Response:
+    return page(request, "try", text="", answer=None, error=None)
+
+
+@router.post("/try")
+def try_text(request: Request, form: Annotated[Trial, Form()]) -> Response:
+    """By POST, so that no review ends up in an address or a log."""
+    text = form.text.replace("\r\n", "\n")
+    try:
+        answer = explain(request.app.state.models.get(), text)
+    except InvalidInputError as error:
+        return page(request, "try", 422, text=text, answer=None, error=str(error))
+    mentions, why = extract_mentions(text).mentions, answer["explanation"]
+    spans = [
+        *((mention.start, mention.end, "effect") for mention in mentions if mention.status == "experienced"),
+        *((word["start"], word["end"], "decisive") for word in why["words"]),
+    ]
+    sentences = [
+        (
+            sentence,
+            [
+                (a - sentence["start"], b - sentence["start"], kind)
+                for a, b, kind in spans
+                if a < sentence["end"] and b > sentence["start"]
+            ],
+        )
+        for sentence in why["sentences"]
+    ]
+    return page(request, "try", text=text, answer=answer, error=None, mentions=mentions, sentences=sentences)
+
+
+@router.post("/try/file")
+def try_file(submit: Submit, form: Annotated[ScoreForm, File()]) -> Response:
+    return see(f"/jobs/{submit.score_file(form.file.file, ReadOptions(**form.options()), form.model).id}")
+
+
+@router.get("/suggestions")
+def suggestions(store: AppStore, typed: Annotated[Typed, Query()]) -> list[directory.Suggestion]:
+    return directory.suggest_names(store, typed.q)

@@ -1,0 +1,101 @@
+"""Templates, the helpers that they call, and the headers of every page."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from rxpulse_api.web.charts import trend_chart
+from rxpulse_ml.text import printable
+from rxpulse_services import __version__
+from rxpulse_services.db.tables import now
+from rxpulse_services.drugs.answers import NOTICE
+
+STATIC = Path(__file__).parent / "static"
+FEW = 30  # fewer reviews than this are drawn as uncertain
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def link(path: str, *parts: Mapping[str, Any], **more: Any) -> str:
+    """An address with a query. Later values replace earlier ones, and None removes one."""
+    merged = {name: value for part in (*parts, more) for name, value in part.items()}
+    query = urlencode({name: value for name, value in merged.items() if value is not None}, doseq=True)
+    return f"{path}?{query}" if query else path
+
+
+def drug_path(name: str) -> str:
+    return f"/drugs/{quote(name, safe='')}"
+
+
+def marked(text: str, spans: Iterable[tuple[int, int, str]]) -> list[tuple[str, str]]:
+    """The text in pieces, each with the classes of the spans over it. Templates escape the pieces."""
+    spans = [(max(start, 0), min(end, len(text)), kind) for start, end, kind in spans]
+    cuts = sorted({0, len(text), *(edge for start, end, _ in spans for edge in (start, end))})
+    return [
+        (text[a:b], " ".join(kind for start, end, kind in spans if start <= a < end))
+        for a, b in pairwise(cuts)
+    ]
+
+
+def _ago(moment: datetime) -> str:
+    seconds = (now() - moment).total_seconds()
+    for size, unit in ((86_400, "day"), (3600, "hour"), (60, "minute")):
+        if count := int(abs(seconds) // size):
+            span = f"{count} {unit}{'s' * (count > 1)}"
+            return f"{span} ago" if seconds > 0 else f"in {span}"
+    return "just now" if seconds > 0 else "in a moment"
+
+
+_environment = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_environment.globals.update(
+    link=link,
+    drug_path=drug_path,
+    marked=marked,
+    trend_chart=trend_chart,
+    FEW=FEW,
+    NOTICE=NOTICE,
+    version=__version__,
+)
+_environment.filters.update(
+    ago=_ago,
+    number="{:,}".format,
+    percent=lambda share, digits=0: "–" if share is None else f"{share:.{digits}%}",
+    points=lambda difference, digits=0: f"{100 * difference:+.{digits}f}".replace("-", "−"),
+    at=lambda share: f"{100 * share:.2f}%",
+    words=lambda name: str(name).replace("_", " "),
+    segment=lambda name: quote(name, safe=""),
+)
+
+
+def page(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    key = getattr(request.state, "key", None)
+    shared = {"path": request.scope["path"], "key": key, "admin": key is None or key.scope == "admin"}
+    html = _environment.get_template(f"{template}.html").render(shared | values)
+    return HTMLResponse(printable(html), status, _HEADERS)
+
+
+def see(address: str) -> RedirectResponse:
+    return RedirectResponse(address, 303)

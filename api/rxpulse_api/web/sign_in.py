@@ -1,0 +1,41 @@
+"""Trading an API key for a session cookie."""
+
+import re
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from rxpulse_api.access import SESSION_COOKIE
+from rxpulse_api.context import AppStore
+from rxpulse_api.web.rendering import page, see
+from rxpulse_services import keys
+
+router = APIRouter()
+
+
+@router.get("/sign-in")
+def form(request: Request, then: str = "/") -> Response:
+    return page(request, "sign_in", then=then, refused=False)
+
+
+@router.post("/sign-in")
+def sign_in(
+    request: Request, store: AppStore, secret: Annotated[str, Form()], then: Annotated[str, Form()] = "/"
+) -> Response:
+    if (token := keys.open_session(store, secret.strip())) is None:
+        return page(request, "sign_in", 401, then=then, refused=True)
+    # Only a path on this server: browsers read "//" and "/\" as another host.
+    response = see(then if re.fullmatch(r"/(?![/\\])[!-~]*", then) else "/")
+    secure = request.headers.get("origin", "").startswith("https:")
+    response.set_cookie(
+        SESSION_COOKIE, token, int(keys.SESSION.total_seconds()), httponly=True, secure=secure
+    )
+    return response
+
+
+@router.post("/sign-out")
+def sign_out(request: Request, store: AppStore) -> Response:
+    keys.close_session(store, request.cookies.get(SESSION_COOKIE, ""))
+    response = see("/sign-in")
+    response.delete_cookie(SESSION_COOKIE)
+    return response

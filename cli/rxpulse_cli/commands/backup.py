@@ -1,0 +1,41 @@
+"""Backing up, restoring and moving a store."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rxpulse_cli.output import Json, answer, progress_bar
+from rxpulse_cli.stores import open_store
+
+if TYPE_CHECKING:
+    from rxpulse_services.backup import Contents
+
+app = typer.Typer()
+
+
+@app.command()
+def backup(
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .zip file.")], as_json: Json = False
+) -> None:
+    """Write the database and all models to one file. The service may keep running."""
+    from rxpulse_services.backup import back_up
+
+    with progress_bar() as progress:
+        contents = back_up(open_store(), output, progress)
+    answer(contents, f"Saved {_described(contents)} to {output}.", as_json)
+
+
+@app.command()
+def restore(file: Path, as_json: Json = False) -> None:
+    """Load a backup into an empty store, on SQLite or Postgres."""
+    from rxpulse_services import backup as service
+    from rxpulse_services.settings import load_settings
+
+    with progress_bar() as progress:
+        contents = service.restore(load_settings(), file, progress)
+    answer(contents, f"Restored {_described(contents)}.", as_json)
+
+
+def _described(contents: "Contents") -> str:
+    return f"{contents.rows['reviews']:,} reviews and {len(contents.models)} models"

@@ -1,0 +1,34 @@
+"""Removing what would otherwise pile up over a year."""
+
+import shutil
+import time
+from contextlib import suppress
+from datetime import timedelta
+
+from sqlalchemy import select
+
+from rxpulse_services.db.tables import jobs, now
+from rxpulse_services.store import Store
+
+_ROUTINE_JOBS_KEPT = timedelta(days=30)
+_LEFTOVERS_KEPT = timedelta(days=7)
+
+
+def tidy(store: Store) -> None:
+    # Evaluations and the like hold results that somebody asked for, and stay.
+    long_ago = now() - _ROUTINE_JOBS_KEPT
+    old = (
+        jobs.c.kind.in_(("scrape", "score-reviews")),
+        jobs.c.created_at < long_ago,
+        jobs.c.finished_at < long_ago,
+    )
+    with store.read() as connection:
+        some = connection.scalar(select(jobs.c.id).where(*old).limit(1))
+    if some:
+        with store.write() as connection:
+            connection.execute(jobs.delete().where(*old))
+    # Checkpoints, and what a killed training left behind.
+    for path in (*store.checkpoints.glob("*"), *store.model_folder(".staging").glob("*")):
+        with suppress(FileNotFoundError):  # another ticker was quicker
+            if time.time() - path.stat().st_mtime > _LEFTOVERS_KEPT.total_seconds():
+                shutil.rmtree(path) if path.is_dir() else path.unlink()

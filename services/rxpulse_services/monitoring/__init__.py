@@ -1,0 +1,1 @@
+"""Prometheus metrics that are the same whichever process is asked."""

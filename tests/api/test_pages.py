@@ -1,0 +1,100 @@
+import re
+from html import unescape
+
+import pytest
+
+from rxpulse_api.web import drugs, home, operate, sign_in
+from rxpulse_services.keys import create_key, revoke_key
+from rxpulse_services.reviews.analysis import analyse_reviews
+from tests.support.reviews import invented_rows
+
+OWN = {"Origin": "http://127.0.0.1:8000"}
+READ_POSTS = {"/try", "/try/file", "/sign-out", "/jobs/x/cancel"}
+
+
+def signed_in(connect, store, scope):
+    key, secret = create_key(store, scope, scope)
+    browser = connect(store)
+    assert browser.post("/sign-in", data={"secret": secret}, headers=OWN).url.path == "/"
+    return browser, key
+
+
+def test_every_page_needs_its_scope_and_every_form_its_origin(connect, store):
+    (reader, _), (admin, key) = (signed_in(connect, store, scope) for scope in ("read", "admin"))
+    routes = [route for module in (drugs, home, operate, sign_in) for route in module.router.routes]
+    calls = [
+        (*route.methods, re.sub(r"\{.*?\}", "x", route.path)) for route in routes if route.path != "/sign-in"
+    ]
+    assert calls[-1] == ("POST", "/sign-out") and len(calls) > 20
+    stranger = connect(store)
+    for method, path in calls[:-1]:
+        assert stranger.request(method, path, headers=OWN).url.path == "/sign-in", path
+        refused = reader.request(method, path, headers=OWN).status_code == 403
+        assert refused == (method == "POST" and path not in READ_POSTS), path
+        assert admin.request(method, path, headers=OWN).status_code not in (401, 403, 500), path
+        for forged in ({}, {"Origin": "http://127.0.0.1:9"}, {**OWN, "Sec-Fetch-Site": "same-site"}):
+            assert (admin.request(method, path, headers=forged).status_code == 403) == (method == "POST"), (
+                path
+            )
+    assert admin.post("/v1/scrapes", json={"drug": "x"}).status_code == 403
+    assert stranger.get("/metrics").status_code == 401
+    revoke_key(store, key.id)
+    assert admin.get("/").url.path == "/sign-in"
+
+
+def test_a_session_ends_at_sign_out_and_is_no_key(connect, store):
+    browser, _ = signed_in(connect, store, "read")
+    [(name, token)] = browser.cookies.items()
+    assert connect(store).get("/v1/drugs", headers={"X-API-Key": token}).status_code == 401
+    browser.post("/sign-out", headers=OWN)
+    assert browser.get("/v1/drugs", headers={"Cookie": f"{name}={token}"}).status_code == 401
+
+
+@pytest.mark.parametrize(
+    "then", ["//other.example", "/\\other.example", "https://other.example", "/\t/other.example"]
+)
+def test_signing_in_never_leads_to_another_site(connect, then):
+    browser = connect()
+    form = {"secret": create_key(browser.app.state.store, "k", "read")[1], "then": then}
+    assert browser.post("/sign-in", data=form, headers=OWN, follow_redirects=False).headers["Location"] == "/"
+
+
+def test_every_link_of_the_pages_leads_somewhere(connect, tmp_path, load, store):
+    rows = invented_rows(30, 0, "Lorcet 10/650") + invented_rows(20, 1, "R&D #1?")
+    rows[0] |= {"condition": 'Cold/Flu & 100% "worse"?', "date": ""}
+    load(
+        [
+            *rows,
+            {
+                **rows[1],
+                "drug": "Unrated",
+                "date": "",
+                **dict.fromkeys(("satisfaction", "effectiveness", "ease_of_use"), ""),
+            },
+        ]
+    )
+    analyse_reviews(store)
+    browser, seen = connect(store), set()
+    starts = [
+        "/",
+        "/drugs/r%26d%20%231%3F?sex=&condition=Migraine",
+        "/drugs/unrated",
+        "/drugs/vicodin",
+        "/conditions/migraine",
+    ]
+    starts += [
+        "/compare?drugs=vicodin&drugs=r%26d+%231%3F&drugs=&by=sex&by=",
+        "/drugs/vicodin?source=none",
+        "/models",
+    ]
+    for start in starts:
+        page = browser.get(start)
+        assert page.status_code == 200 and "default-src 'none'" in page.headers["Content-Security-Policy"], (
+            start
+        )
+        for address in {unescape(found) for found in re.findall(r'href="(/[^"]*)"', page.text)} - seen:
+            seen.add(address)
+            assert browser.get(address).status_code == 200, (start, address)
+    assert len(seen) > 100
+    missing = browser.get("/drugs/vicodn", headers={"Accept": "text/html"})
+    assert (missing.status_code, 'href="/drugs/vicodin"' in missing.text) == (404, True)
