@@ -4,10 +4,15 @@ import argparse
 import json
 import os
 import platform
+import re
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
+
+import httpx
 
 RXPULSE = str(Path(sys.executable).parent / "rxpulse")
 
@@ -31,10 +36,32 @@ def fastest(work, repeats: int = 3):
 
 def command(*arguments: object):
     """Run rxpulse. Returns seconds, peak memory in MB, and its JSON."""
-    started = time.perf_counter()
-    process = subprocess.Popen([RXPULSE, *map(str, arguments), "--json"], stdout=subprocess.PIPE)
-    printed = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"rxpulse {arguments[0]} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024, json.loads(printed)
+    started, peak = time.perf_counter(), 0.0
+    with TemporaryFile() as printed:
+        process = subprocess.Popen([RXPULSE, *map(str, arguments), "--json"], stdout=printed)
+        # The kernel's own figure for a child includes what its parent held.
+        while process.poll() is None:
+            peak = max(peak, resident_megabytes(process.pid, "VmHWM"))
+            time.sleep(0.02)
+        if process.returncode:
+            raise SystemExit(f"rxpulse {arguments[0]} failed")
+        printed.seek(0)
+        return time.perf_counter() - started, peak, json.load(printed)
+
+
+def resident_megabytes(pid: int, field: str = "VmRSS") -> float:
+    """On Linux."""
+    found = re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(found[1]) / 1024 if found else 0
+
+
+@contextmanager
+def serving():
+    """A client of `rxpulse serve`, and its process."""
+    serve = [RXPULSE, "serve", "--port", "0", "--json"]
+    with subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            url = json.loads(b"".join(iter(server.stdout.readline, b"}\n")) + b"}")["url"]
+            yield httpx.Client(base_url=url, timeout=120, trust_env=False), server
+        finally:
+            server.terminate()

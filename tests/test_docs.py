@@ -1,7 +1,8 @@
+import os
 import re
-import shlex
 import subprocess
 import sys
+from itertools import chain
 
 import pytest
 from typer.main import get_command
@@ -9,8 +10,9 @@ from typer.main import get_command
 from rxpulse_cli.main import app
 from rxpulse_ml.manifest import SHIPPED_MODELS, read_manifest
 from rxpulse_services.settings import Settings
-from tests.support.programs import ROOT, RXPULSE
+from tests.support.programs import BIN, ROOT
 from tests.support.reviews import invented_rows, write_csv
+from tests.support.servers import serving
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -51,13 +53,26 @@ def test_links_lead_somewhere(path):
 
 
 def test_the_examples_run(tmp_path):
-    drugs = ("lisinopril", "sertraline", "metformin")
-    write_csv(
-        tmp_path / "reviews.csv", [row for n, drug in enumerate(drugs) for row in invented_rows(150, n, drug)]
-    )
-    for script in examples("cli", "python") + examples("evaluation", "python"):
+    drugs = ("lisinopril", "sertraline", "escitalopram", "metformin")
+    rows = [row for n, drug in enumerate(drugs) for row in invented_rows(150, n, drug)]
+    write_csv(tmp_path / "reviews.csv", [row | {"condition": "Depression"} for row in rows])
+    for script in (script for path in PAGES[1:] for script in examples(path.stem, "python")):
         assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
-    for line in "".join(
-        examples("files", "sh") + examples("evaluation", "sh") + examples("models", "sh")[:1]
-    ).splitlines():
-        assert subprocess.check_output([RXPULSE, *shlex.split(line, comments=True)[1:]], cwd=tmp_path)
+    env = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
+
+    def run(line):
+        assert subprocess.check_output(["sh", "-c", line], cwd=tmp_path, env=env) or " -o " in line
+
+    commands = [examples(name, "sh") for name in ("files", "evaluation", "statistics")]
+    commands += [examples("models", "sh")[:2], examples("operations", "sh")[1:]]
+    for line in "".join(chain.from_iterable(commands)).splitlines():
+        run(line)
+    calls = re.findall(r"^curl (?:.*\\\n)*.*", PAGES[0].read_text("utf-8") + page("api"), re.MULTILINE)
+    assert len(calls) > 5
+    with serving(tmp_path / "log") as (api, _):
+        for call in calls:
+            run(
+                call.replace("curl", "curl --fail").replace(
+                    "localhost:8000", f"127.0.0.1:{api.base_url.port}"
+                )
+            )

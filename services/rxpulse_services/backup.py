@@ -80,7 +80,7 @@ def restore(settings: Settings, path: Path, progress: Progress = silent) -> Cont
                 _load(connection, Path(folder), contents, progress)
                 for staged in Path(folder, "models").iterdir():
                     shutil.copytree(staged, store.model_folder(read_manifest(staged)[0]), dirs_exist_ok=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, FileNotFoundError):
+    except (zipfile.BadZipFile, KeyError, ValueError, FileNotFoundError, EOFError, RuntimeError):
         raise InvalidInputError(f"{path} is not a whole RxPulse backup. Copy it again.") from None
     store = open_store(settings)
     with store.read() as connection:

@@ -214,3 +214,11 @@ def test_a_long_backlog_waits_for_the_first_command_that_needs_it(rxpulse, revie
     assert "rxpulse analyse" in rxpulse("import", reviews)
     assert rxpulse("drug", "veltrazine", "--json")["scored"] == 400
     assert rxpulse("analyse", "--json")["scored"] == 0
+
+
+def test_evaluate_reports_the_rows_that_it_left_out(rxpulse, tmp_path):
+    rows = invented_rows(100)
+    rows[0]["satisfaction"] = "lots"
+    command = ("evaluate", write_csv(tmp_path / "some.csv", rows), "--recipe", "naive-bayes", "--folds", 2)
+    assert "1 rows were left out" in " ".join(rxpulse(*command, "--json")["warnings"])
+    assert "1 rows were left out" in rxpulse(*command)

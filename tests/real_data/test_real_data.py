@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from rxpulse_ml.evaluation.evaluate import evaluate
+from rxpulse_ml.language import is_foreign
 from rxpulse_ml.metrics import binary_accuracy
 from rxpulse_ml.model import load_model
 from rxpulse_ml.plans import EvaluationPlan
@@ -16,6 +17,8 @@ from rxpulse_services.drugs.names import drug_name, known_names
 from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.files.importing import import_file
 from rxpulse_services.reviews.examples import file_examples, stored_examples
+from rxpulse_services.reviews.filters import Filters
+from rxpulse_services.reviews.moderation import list_flagged
 from rxpulse_services.startup import open_store
 from rxpulse_services.webmd.naming import drug_of
 from rxpulse_services.webmd.parser import parse_page
@@ -60,9 +63,14 @@ def test_the_corpus_and_the_shipped_model(data):
         ("escitalopram", "escitalopram|lexapro"),
     ):
         stars = {row["date"]: row["satisfaction"] for row in rows if re.match(names, row["drug"] + " ", re.I)}
-        shares = drug_sentiment(store, drug).ratings["satisfaction"]
-        assert shares.n == len(stars)
-        assert shares.positive.share == sum(value in "45" for value in stars.values()) / len(stars)
+        # Those that count, with the adverts and reposts, are all there are.
+        parts = [
+            drug_sentiment(store, drug, Filters(flagged=f)).ratings["satisfaction"]
+            for f in (None, "advert", "repost")
+        ]
+        assert sum(shares.n for shares in parts) == len(stars) < 1.01 * parts[0].n
+        positive = sum(round(shares.n * (shares.positive.share or 0)) for shares in parts)
+        assert positive == sum(value in "45" for value in stars.values())
     assert np.mean([drug_name(row["drug"]) in known_names() for row in rows]) > 0.95
 
     model, examples = load_model(), stored_examples(store)
@@ -71,7 +79,9 @@ def test_the_corpus_and_the_shipped_model(data):
     assert not model.was_trained_on(test.hashes).any()
     accuracy = binary_accuracy(test.labels[:, 0], model.classifier.probabilities(test.texts)[:, 0])
     assert accuracy == pytest.approx(model.manifest.metrics["satisfaction"]["binary_accuracy"], abs=2e-4)
-    assert accuracy >= 0.85
+    assert accuracy >= 0.89
+    assert sum(map(is_foreign, examples.texts)) < 0.001 * len(examples)
+    assert 36 <= list_flagged(store).total < 0.0005 * len(rows)
 
 
 def test_the_svm_learns_from_a_small_set_with_its_own_vectors(data):

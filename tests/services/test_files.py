@@ -193,3 +193,12 @@ def test_a_failed_scoring_loses_neither_input_nor_earlier_output(tmp_path):
             score_file(load_model(), source, target)
     assert output.read_text() == "earlier"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "out.csv"]
+
+
+def test_a_row_that_cannot_be_scored_keeps_its_cells(tmp_path):
+    (tmp_path / "in.csv").write_text('id,text\n7,"So" good, really\n8,fine\n')
+    score_file(load_model(), tmp_path / "in.csv", tmp_path / "out.csv")
+    bad, good = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
+    assert (bad["id"], bad["text"], good["error"]) == ("7", '"So" good, really', "") and "Line 2" in bad[
+        "error"
+    ]

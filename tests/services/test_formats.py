@@ -2,6 +2,8 @@ import csv
 import gzip
 import io
 import json
+import os
+import random
 import zipfile
 from datetime import datetime
 
@@ -148,3 +150,21 @@ def test_an_export_comes_back_whole_and_in_the_papers_layout(store, load, tmp_pa
     assert header == ["comment", "date", "drug", "effectiveness", "ease of use", "satisfaction"]
     assert (done.rows, done.left_out, rows[1][1]) == (13, 1, "1/13/2020 3:30:01 PM")
     assert rows[-1][:2] == ["'=1+1 cannot be", "2/3/2021"]
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_mangled_file_is_read_or_refused_with_a_message(name, tmp_path):
+    draw = random.Random(name)
+    for _ in range(int(os.environ.get("RXPULSE_TESTS_EXAMPLES", 60))):
+        content = bytearray(FORMATS[name])
+        for _ in range(draw.randint(1, 3)):
+            at = draw.randrange(len(content))
+            content[at : at + draw.choice((1, 1, 1, 30))] = draw.choice(
+                (draw.randbytes(1), b"", b'"', b"[", b"9" * 30)
+            )
+        try:
+            rows = read(tmp_path / "f", bytes(content))
+        except InvalidInputError as error:
+            assert str(error).endswith(".")
+        else:
+            assert len(rows) <= len(ROWS) + 3

@@ -132,15 +132,17 @@ def evaluate(
     with ExitStack() as stack:
         # Opened first, so that a bad path fails before the work and not after it.
         draft = stack.enter_context(replacing(report)) if report else None
-        examples = _examples(file or on, reading)
+        warnings: list[str] = []
+        examples = _examples(file or on, reading, warnings)
         tests = {
-            Path(name).name: _examples(Path(name) if Path(name).is_file() else name, reading)
+            Path(name).name: _examples(Path(name) if Path(name).is_file() else name, reading, warnings)
             for name in test_on or []
         }
         with progress_bar() as progress:
             found = service.evaluate(
                 examples, plan, tests, progress, file.name if file else on or "all reviews"
             )
+        found.warnings += warnings
         if draft:
             from rxpulse_ml.evaluation.report import render_report
 
@@ -181,15 +183,14 @@ def _value(text: str, otherwise: Any = None) -> Any:
         return otherwise or text
 
 
-def _examples(source: Path | str | None, reading: dict[str, Any]) -> "Examples":
+def _examples(source: Path | str | None, reading: dict[str, Any], warnings: list[str]) -> "Examples":
     from rxpulse_services.files.reader import ReadOptions
     from rxpulse_services.reviews.examples import file_examples, left_out, stored_examples
 
     if not isinstance(source, Path):
         return stored_examples(open_store(), source)
     examples, rejected = file_examples(source, ReadOptions.model_validate(reading))
-    for warning in left_out(rejected):
-        say(warning, error=True)
+    warnings += left_out(rejected)
     return examples
 
 

@@ -27,7 +27,7 @@ _ASKED_AT_ONCE = 2000
 class DistilledSettings(RecipeSettings):
     cleaning: tuple[()] = ()
     teacher: str | None = Field(DEFAULT_ENCODER, description="An encoder; null learns from the stars alone.")
-    teacher_share: float = Field(0.7, ge=0, le=1, description="Its weight in a target, against the stars'.")
+    teacher_share: float = Field(0.8, ge=0, le=1, description="Its weight in a target, against the stars'.")
     fragments: float = Field(1, ge=0, le=10, description="Per text, parts of texts for the teacher to label.")
     vocabulary: int = Field(16_000, ge=100, le=100_000)
     dimensions: int = Field(128, ge=1, le=1000)

@@ -26,7 +26,7 @@ class Collection(BaseModel):
 
 
 @cache
-def _built_in() -> dict[str, Collection]:
+def built_in_collections() -> dict[str, Collection]:
     text = (Path(__file__).parent / "collections.txt").read_text("utf-8")
     return {
         name: Collection(
@@ -42,7 +42,7 @@ def _built_in() -> dict[str, Collection]:
 def list_collections(store: Store) -> list[Collection]:
     with store.read() as connection:
         own = [Collection(**row) for row in connection.execute(select(collections)).mappings()]
-    return sorted([*_built_in().values(), *own], key=lambda collection: collection.name)
+    return sorted([*built_in_collections().values(), *own], key=lambda collection: collection.name)
 
 
 def get_collection(store: Store, name: str) -> Collection:
@@ -74,6 +74,6 @@ def delete_collection(store: Store, name: str) -> None:
 
 
 def _own_name(name: str) -> str:
-    if name_key(name) in _built_in():
+    if name_key(name) in built_in_collections():
         raise ConflictError(f"{name_key(name)} is built in and cannot be changed. Choose another name.")
     return name_key(name)

@@ -35,7 +35,10 @@ class DelimitedTable:
         # In a file of one column, a comma is part of the text.
         separator = self._separator if width > 1 else "\x1f"
         lines = islice(self._source.lines(), self._header_line, None)
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        last = ""
+        reader = csv.reader(
+            (last := text for text in lines), delimiter=separator, skipinitialspace=True, strict=True
+        )
         while True:
             before = reader.line_num
             line = self._header_line + before + 1
@@ -49,7 +52,8 @@ class DelimitedTable:
                     raise InvalidInputError(
                         f"Line {line} opens a quote that is not properly closed."
                     ) from None
-                yield Row(line, [""] * width, "a quotation mark is misplaced")
+                as_written = last.rstrip("\r\n").split(separator, width - 1)
+                yield Row(line, (as_written + [""] * width)[:width], "a quotation mark is misplaced")
                 continue
             if not any(map(str.strip, cells)) or cells == self.header:
                 continue

@@ -44,7 +44,7 @@ class ParquetTable:
         try:
             with self._source.seekable() as file:
                 yield ParquetFile(file, buffer_size=2**20, pre_buffer=False)
-        except (pyarrow.ArrowException, OSError):
+        except (pyarrow.ArrowException, OSError, ArithmeticError, ValueError):
             raise InvalidInputError("The Parquet file is damaged or cut short. Export it again.") from None
 
 

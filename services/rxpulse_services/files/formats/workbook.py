@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from tempfile import TemporaryFile
 from typing import Any
-from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from openpyxl import load_workbook
 
@@ -38,7 +37,9 @@ class WorkbookTable:
             with source.seekable() as file, warnings.catch_warnings(action="ignore"):
                 source.check_size(sum(entry.file_size for entry in ZipFile(file).infolist()))
                 self._read(load_workbook(file, read_only=True, data_only=True), chosen, sheet)
-        except (BadZipFile, KeyError, IndexError, ValueError, TypeError, ParseError):
+        except InvalidInputError:
+            raise
+        except Exception:  # zipfile and openpyxl meet damage with a dozen kinds of error
             raise InvalidInputError(
                 "The file is not a whole XLSX workbook. Save it again, or unzip it."
             ) from None
