@@ -6,6 +6,7 @@ import time
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from rxpulse_api.gathering import MAX_WAITING_TEXTS
 from rxpulse_api.problems import problem
 from rxpulse_services.files.formats.source import MAX_FILE_BYTES
 from rxpulse_services.settings import Settings
@@ -31,6 +32,7 @@ _UPLOADS = dict.fromkeys(
 # A batch holds 1,000 texts of 20,000 characters, with room for escapes.
 _LIMITS = _UPLOADS | {_BATCH: 64 * 2**20}
 _USUAL_LIMIT = 2**20
+_SMALL_BODY = 2**16
 _PROBES = ("/healthz", "/readyz", "/metrics")
 _PROBE_SECONDS = 5
 _RETRY = {"Retry-After": "1"}
@@ -64,7 +66,7 @@ class Admission:
                     values += sum(map(body.count, (b",", b"[", b"{")))
                 if path not in _UPLOADS:
                     held, self._bytes = held + len(body), self._bytes + len(body)
-                    if self._bytes > MAX_BYTES_IN_FLIGHT and held > _USUAL_LIMIT:
+                    if self._bytes > MAX_BYTES_IN_FLIGHT and held > _SMALL_BODY:
                         raise HTTPException(
                             429, "Too many large bodies are in progress. Retry shortly.", _RETRY
                         )
@@ -101,7 +103,7 @@ class Admission:
 
     def _too_busy(self, scope: Scope) -> str | None:
         # Single texts have a longer line of their own, and a stuck database must not crowd them out.
-        if self._requests >= MAX_IN_FLIGHT and scope["path"] != "/v1/classify":
+        if self._requests >= MAX_IN_FLIGHT + MAX_WAITING_TEXTS * (scope["path"] == "/v1/classify"):
             return "Too many requests are in progress. Retry shortly."
         if (second := int(time.monotonic())) != self._second:
             self._second, self._calls = second, {}

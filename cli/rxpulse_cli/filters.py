@@ -23,7 +23,7 @@ Output = Annotated[
 
 
 def _option(kind: Any, help_text: str | None = None, *names: str, **more: Any) -> Any:
-    return Annotated[kind | None, typer.Option(*names, help=help_text, rich_help_panel="Filters", **more)]
+    return Annotated[kind | None, typer.Option(*names, help=help_text, **more)]
 
 
 # Stated here rather than read from `Filters`, whose import would slow down --help. A test keeps them equal.

@@ -8,7 +8,7 @@ from scipy import stats
 from rxpulse_services.alerts.detection import SENTIMENT, History, find_shifts
 from rxpulse_services.alerts.listing import list_alerts
 from rxpulse_services.alerts.watch import check_watches
-from rxpulse_services.drugs.disproportionality import disproportionality
+from rxpulse_services.drugs.disproportionality import disproportionality, excess_p, false_discovery_rates
 from rxpulse_services.drugs.side_effects import SideEffectRequest, drug_side_effects
 from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.reviews.browse import list_reviews
@@ -72,6 +72,21 @@ def test_disproportionality_agrees_with_scipy():
     assert strong.q_value == pytest.approx(3 * strong.p_value)
     assert strong.ic025 == pytest.approx(np.log2(stats.gamma(30.5, scale=1 / (80 / 11 + 0.5)).ppf(0.025)))
     assert [found.signal for found in (strong, weak, absent)] == [True, False, False]
+
+
+@pytest.mark.parametrize(("n", "other_n"), [(1, 1), (7, 30), (400, 25), (3000, 130_000), (50_000, 1_300_000)])
+def test_p_and_q_values_equal_scipys(n, other_n):
+    random = np.random.default_rng(n)
+    rates = np.array([0, 1, *random.random(60) ** 4])
+    counts, others = (
+        random.binomial(n, (rates * random.choice([0.3, 1, 1, 1.1, 3], 62)).clip(max=1)),
+        random.binomial(other_n, rates),
+    )
+    p = excess_p(counts, n, others, other_n)
+    assert p == pytest.approx(
+        stats.hypergeom.sf(counts - 1, n + other_n, counts + others, n), rel=1e-6, abs=1e-250
+    )
+    assert false_discovery_rates(p) == pytest.approx(stats.false_discovery_control(p))
 
 
 def on_site(count, seed, days, **fields):

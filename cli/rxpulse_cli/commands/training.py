@@ -208,3 +208,5 @@ def _print_evaluation(found: "Evaluation") -> None:
                 spread = f" ± {100 * score.std:.1f}" if run.folds > 1 else ""
                 rows.append((name, percent(score.mean) + spread, percent(run.baseline[name].mean)))
         print_table(("Score", "Model", "Majority"), rows)
+    for warning in found.warnings:
+        say(warning, error=True)

@@ -20,6 +20,7 @@ def entries(name: str) -> Iterator[tuple[str, str, str]]:
             yield section, key, value.strip()
 
 
+@cache
 def concepts() -> dict[str, str]:
     """Each concept's body system, in a stable order."""
     return {concept: system for system, concept, _ in entries("vocabulary.txt") if concept != IGNORED}

@@ -73,7 +73,7 @@ def _falls(history: History, recent: slice, earlier: slice) -> _Found:
     )
     if not n or earlier_n < _FEWEST_EARLIER or before / earlier_n - count / n < _SMALLEST_FALL:
         return []
-    p = float(excess_p(before, earlier_n, count, n))
+    p = excess_p(before, earlier_n, count, n).item()
     return [(SENTIMENT, count, n, before, earlier_n, p)] if p < _SENTIMENT_P else []
 
 
