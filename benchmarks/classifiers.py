@@ -133,12 +133,13 @@ def over_http(api: httpx.Client, texts: list[str], folder: Path, **model) -> tup
         "--",
         "bodies",
     ]
+    subprocess.check_output([part.replace("-d10s", "-d2s") for part in load], cwd=folder)  # to warm up
     report = subprocess.check_output(load, cwd=folder, text=True)
     total, failed = (
         int((re.search(p, report) or [0, 0])[1]) for p in (r"(\d+) requests in", r"3xx responses: (\d+)")
     )
     assert failed < total / 1000 and "Socket errors" not in report, report  # a few texts are not in English
-    rate, p99 = (re.search(pattern, report)[1] for pattern in (r"Requests/sec:\s+(\S+)", r"99%\s+(\S+)"))
+    rate, p99 = (re.search(pattern, report)[1] for pattern in (r"Requests/sec:\s+(\S+)", r"\n\s+99%\s+(\S+)"))
     return sum(map(len, batches)) / seconds, float(rate), p99
 
 

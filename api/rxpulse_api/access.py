@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from ipaddress import ip_address
 from urllib.parse import quote, urlsplit
 
@@ -35,6 +35,7 @@ _READ_POSTS = frozenset(
 _FORWARDING = (b"forwarded", b"x-forwarded-", b"x-real-ip", b"via", b"cf-connecting-ip", b"true-client-ip")
 
 
+@lru_cache(maxsize=64)
 def is_loopback(host: str | None) -> bool:
     with suppress(ValueError):
         return host == "localhost" or ip_address(host or "").is_loopback

@@ -1,5 +1,6 @@
 """The application, put together."""
 
+from contextlib import suppress
 from functools import cache
 
 from fastapi import FastAPI
@@ -29,8 +30,10 @@ from rxpulse_api.routes import (
 from rxpulse_api.web import drugs as drug_pages
 from rxpulse_api.web import home, operate, sign_in
 from rxpulse_api.web.rendering import STATIC
+from rxpulse_ml.errors import DamagedModelError
 from rxpulse_services import __version__
 from rxpulse_services.drugs.answers import NOTICE
+from rxpulse_services.models.classify import classify_many
 from rxpulse_services.models.loading import LoadedModels
 from rxpulse_services.monitoring.counters import Counters
 from rxpulse_services.store import Store
@@ -78,3 +81,9 @@ def create_app(store: Store, bound_host: str) -> FastAPI:
     generate = app.openapi
     app.openapi = cache(lambda: openapi.complete(generate()))  # type: ignore[method-assign]
     return app
+
+
+def warm_up(app: FastAPI) -> None:
+    """Load now what the first requests would otherwise all wait for."""
+    with suppress(DamagedModelError):  # readiness reports it
+        classify_many(app.state.models.get(), ["It works.", "Très bien, merci"])

@@ -63,5 +63,5 @@ def word_keys(lines: Sequence[bytes]) -> tuple[Ints, Keys]:
         keys[longer] = (stirred ^ stirred >> np.uint64(29)) * _SCATTER + following
         # Past this no vocabulary has a word, and a text without spaces must not take thousands of rounds.
         longer, done = longer[left > 8] if done < 120 else longer[:0], done + 8
-    firsts = starts.searchsorted(np.cumsum([0, *(len(line) + 1 for line in lines)]))
+    firsts = starts.searchsorted(np.cumsum([0, *map(len, lines)]) + np.arange(len(lines) + 1))
     return np.arange(len(lines)).repeat(firsts[1:] - firsts[:-1]), keys

@@ -29,7 +29,7 @@ class NgramCounter:
         every = cls(sorted(set(chain.from_iterable(documents))))
         rows, ids = every._look_up(_lines(documents))
         if pairs:
-            every = cls(every.words, np.unique(every._pairs(rows, ids)[1]))
+            every = cls(every.words, np.setdiff1d(every._pairs(rows, ids), ABSENT))
         counts = every._count(rows, ids, len(documents))
         kept = np.flatnonzero(np.bincount(counts.indices, minlength=every.width) >= min_texts)
         if most:
@@ -67,11 +67,10 @@ class NgramCounter:
         kind = np.int32 if height << bits < 2**31 else np.int64
         cells = (rows << bits | ids).astype(kind)
         if len(self.pairs):
-            pair_rows, keys = self._pairs(rows, ids)
-            places = self._pair_table.find(keys.view(np.uint64))
+            places = self._pair_table.find(self._pairs(rows, ids).view(np.uint64))
             found = np.flatnonzero(places != ABSENT)
             cells = np.concatenate(
-                [cells, pair_rows[found] << bits | places[found] + len(self.words)], dtype=kind
+                [cells, rows.take(found) << bits | places.take(found) + len(self.words)], dtype=kind
             )
         cells.sort()
         cells = cells[cells.searchsorted(0) :]  # an unknown word made its cell ABSENT
@@ -83,9 +82,10 @@ class NgramCounter:
         columns = (cells & (2**bits - 1)).astype(np.int32, copy=False)
         return csr_array((counts, columns, starts), shape=(height, self.width))
 
-    def _pairs(self, rows: Ints, ids: Ints) -> tuple[Ints, Ints]:
+    def _pairs(self, rows: Ints, ids: Ints) -> Ints:
+        """For each word but the last, its pair with the next, or ABSENT."""
         whole = (rows[:-1] == rows[1:]) & (ids[:-1] != ABSENT) & (ids[1:] != ABSENT)
-        return rows[1:][whole], (ids[:-1] * len(self.words) + ids[1:])[whole]
+        return np.where(whole, ids[:-1] * len(self.words) + ids[1:], ABSENT)
 
 
 def inverse_document_frequency(counts: Any) -> NDArray[np.float32]:

@@ -18,4 +18,5 @@ def spaced_words(text: str) -> bytes:
     if not text.isascii():
         text = unicodedata.normalize("NFD", _FOREIGN_PUNCTUATION.sub(" ", text))
     plain = text.encode("ascii", "ignore").translate(_SPACES_FOR_THE_REST, b"'`")
-    return plain.replace(b"!", b" ! ").replace(b"?", b" ? ")
+    # Most texts have neither, and looking is several times faster than replacing.
+    return plain.replace(b"!", b" ! ").replace(b"?", b" ? ") if "!" in text or "?" in text else plain

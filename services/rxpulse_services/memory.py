@@ -1,8 +1,15 @@
-"""The garbage collector's pace, for processes that RxPulse owns."""
+"""The interpreter's pace, for processes that RxPulse owns."""
 
 import gc
+import sys
 
 
 def collect_rarely() -> None:
     """Batches make many short-lived objects, and by default every 700 of them start a search for cycles."""
     gc.set_threshold(100_000)
+
+
+def tune_for_serving() -> None:
+    gc.freeze()  # what start-up made stays, and searching it would pause every request
+    # A model's thread needs the interpreter for a moment after each text, and by default waits 5 ms for it.
+    sys.setswitchinterval(0.0002)

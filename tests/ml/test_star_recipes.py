@@ -50,9 +50,7 @@ def test_the_student_follows_its_teacher_rather_than_the_stars(monkeypatch):
         return np.eye(5, dtype=np.float32)[np.where(good, 0, 4)][:, None].repeat(3, axis=1)
 
     monkeypatch.setattr("rxpulse_ml.recipes.encoder.EncoderClassifier.star_probabilities", contrary)
-    student = fitted(
-        "distilled", STUDENT | {"teacher": tiny_encoder(), "teacher_share": 1, "second_opinions": 0}
-    )
+    student = fitted("distilled", STUDENT | {"teacher": tiny_encoder(), "teacher_share": 1})
     assert student.star_probabilities(["wonderful relief", "awful rash"])[:, 0].argmax(axis=1).tolist() == [
         0,
         4,
@@ -120,16 +118,3 @@ for folder in SHIPPED_MODELS.values():
 print({"torch", "gensim", "onnx", "transformers", "sklearn"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"set()"
-
-
-def test_only_the_least_clear_texts_get_a_second_opinion(tmp_path):
-    texts, settings = EXAMPLES.part("validation").texts, STUDENT | {"teacher": tiny_encoder()}
-    alone, helped = (
-        fitted("distilled", settings | {"second_opinions": share}, checkpoints=tmp_path) for share in (0, 0.5)
-    )
-    own = alone.star_probabilities(texts)
-    changed = (own != helped.star_probabilities(texts)).any(axis=(1, 2))
-    margins = np.abs(np.log(own[:, 0, 3:].sum(axis=1) / own[:, 0, :2].sum(axis=1)))
-    assert changed.sum() == len(texts) // 2 and margins[changed].max() < margins[~changed].min()
-    alone.save(tmp_path)
-    assert not list(tmp_path.glob("teacher-*"))

@@ -26,8 +26,9 @@ def serve(
 
     import uvicorn
 
-    from rxpulse_api.app import create_app
+    from rxpulse_api.app import create_app, warm_up
     from rxpulse_services.logs import configure_logging
+    from rxpulse_services.memory import tune_for_serving
     from rxpulse_worker import embedded
 
     configure_logging()
@@ -47,6 +48,8 @@ def serve(
     config = uvicorn.Config(
         api, log_config=None, access_log=False, proxy_headers=False, ws="none", timeout_graceful_shutdown=20
     )
+    warm_up(api)
+    tune_for_serving()
     with embedded.running(store.settings) if store.settings.embedded else nullcontext():
         uvicorn.Server(config).run([listener])
 

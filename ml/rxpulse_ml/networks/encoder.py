@@ -39,25 +39,6 @@ class Encoder(nn.Module):
         return logits
 
 
-class _SharedVectors(nn.Module):
-    def __init__(self, rows: Tensor, vectors: Tensor) -> None:
-        super().__init__()
-        self.rows, self.vectors = nn.Buffer(rows), nn.Parameter(vectors)
-
-    def forward(self, ids: Tensor) -> Tensor:
-        return self.vectors[self.rows[ids]]
-
-
-def share_unused_vectors(body: Any, used: set[int]) -> None:
-    """Let each unused piece borrow the vector of the most similar used one, which shrinks the file."""
-    every = body.get_input_embeddings().weight.detach()
-    kept = every[sorted(used)]
-    directions = nn.functional.normalize(kept).T
-    rows = torch.cat([(some @ directions).argmax(dim=1) for some in every.split(2000)])
-    rows[sorted(used)] = torch.arange(len(kept))
-    body.set_input_embeddings(_SharedVectors(rows, kept))
-
-
 def load_pretrained(name: str) -> tuple[Any, Any]:
     """The network and its tokenizer. Neither a pickle nor the repository's own code is ever run."""
     from transformers import AutoModel, AutoTokenizer

@@ -1,9 +1,8 @@
-"""A small two-way LSTM on word pieces, taught by a fine-tuned encoder that it consults when unsure."""
+"""A small two-way LSTM on word pieces, taught by a fine-tuned encoder that is not needed afterwards."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +11,6 @@ from tokenizers import Tokenizer
 
 from rxpulse_ml.augmentation import fragments
 from rxpulse_ml.examples import Examples
-from rxpulse_ml.labels import ASPECTS
 from rxpulse_ml.pieces import Pieces
 from rxpulse_ml.progress import Progress, part
 from rxpulse_ml.recipes.base import RecipeSettings
@@ -24,16 +22,12 @@ _MIN_TEXTS = 5
 _VECTOR_EPOCHS = 4
 _VECTOR_SPREAD = 0.4
 _ASKED_AT_ONCE = 2000
-_SECOND_WEIGHT, _FADE = 0.6, 0.02
 
 
 class DistilledSettings(RecipeSettings):
     cleaning: tuple[()] = ()
     teacher: str | None = Field(DEFAULT_ENCODER, description="An encoder; null learns from the stars alone.")
     teacher_share: float = Field(0.6, ge=0, le=1, description="Its weight in a target, against the stars'.")
-    second_opinions: float = Field(
-        0.1, ge=0, le=1, description="The share of texts, the least clear, that the teacher answers too."
-    )
     fragments: float = Field(1, ge=0, le=10, description="Per text, parts of texts for the teacher to label.")
     vocabulary: int = Field(16_000, ge=100, le=100_000)
     dimensions: int = Field(128, ge=1, le=1000)
@@ -46,8 +40,6 @@ class DistilledSettings(RecipeSettings):
 
 class DistilledClassifier(StarClassifier[DistilledSettings]):
     settings_type = DistilledSettings
-    serving_settings: ClassVar[set[str]] = {"second_opinions"}
-    _doubt = 0.0  # the margin under which the teacher is consulted
 
     def training_needs(self) -> tuple[str, ...]:
         return ("torch", "onnx", "gensim", *(["transformers"] if self.settings.teacher else []))
@@ -62,7 +54,7 @@ class DistilledClassifier(StarClassifier[DistilledSettings]):
         settings, texts, targets = self.settings, train.texts, star_targets(train)
         if settings.teacher:
             texts = texts + fragments(texts, int(settings.fragments * len(texts)), Random(self.seed))
-            taught = self._ask_teacher(train, texts, part(progress, 0, 0.75))
+            taught = self._ask_teacher(settings.teacher, train, texts, part(progress, 0, 0.75))
             # Where nobody rated, the teacher's answer is the whole target.
             trust = (1 - settings.teacher_share) * targets.sum(axis=2, keepdims=True)
             taught[: len(train)] = trust * targets + (1 - trust) * taught[: len(train)]
@@ -82,23 +74,7 @@ class DistilledClassifier(StarClassifier[DistilledSettings]):
             self.checkpoint(train),
             lambda done: progress(0.1 + 0.9 * done, "training the student"),
         )
-        self.open_graph(to_int8_onnx(network))
-        if settings.teacher and len(validation):
-            margins = self._margins(super().star_probabilities(validation.texts))
-            self._doubt = float(np.quantile(margins, settings.second_opinions)) * (
-                settings.second_opinions > 0
-            )
-        self.calibrate(validation)
-
-    def star_probabilities(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        stars = super().star_probabilities(texts)
-        margins = self._margins(stars)
-        if len(unsure := np.flatnonzero(margins < self._doubt)):
-            second = self._teacher.star_probabilities([texts[row] for row in unsure])
-            # The weight fades in, so that rounding at the threshold cannot change an answer.
-            weight = _SECOND_WEIGHT * np.minimum((1 - margins[unsure] / self._doubt) / _FADE, 1)
-            stars[unsure] += weight[:, None, None] * (second - stars[unsure])
-        return stars
+        self.serve(to_int8_onnx(network), validation)
 
     def windows(self, text: str) -> list[list[int]]:
         return [self._pieces.ids(text)]
@@ -106,36 +82,20 @@ class DistilledClassifier(StarClassifier[DistilledSettings]):
     def save(self, folder: Path) -> None:
         super().save(folder)
         (folder / "tokenizer.json").write_bytes(self._pieces.tokenizer.to_str().encode())
-        np.save(folder / "doubt.npy", self._doubt)
-        if self._doubt:
-            self._teacher.save(folder)
 
     def load(self, folder: Path) -> None:
         super().load(folder)
         self._pieces = Pieces(Tokenizer.from_file(str(folder / "tokenizer.json")))
-        self._doubt = float(np.load(folder / "doubt.npy", allow_pickle=False))
-        if self._doubt:
-            self._teacher = self._new_teacher()
-            self._teacher.load(folder)
 
-    def _margins(self, stars: NDArray[np.float32]) -> NDArray[np.float32]:
-        """How far positive and negative lie apart on the first aspect."""
-        first = stars[:, ASPECTS.index(self.task.aspects[0])].clip(min=1e-9)
-        return np.asarray(np.abs(np.log(first[:, 3:].sum(axis=1) / first[:, :2].sum(axis=1))))
-
-    def _new_teacher(self) -> EncoderClassifier:
-        """The `encoder` recipe at its defaults, so the two share a checkpoint."""
-        teacher = EncoderClassifier(
-            self.task, EncoderSettings(encoder=self.settings.teacher or ""), self.seed
-        )
-        teacher.checkpoints, teacher.prefix, teacher.slim = self.checkpoints, "teacher-", True
-        return teacher
-
-    def _ask_teacher(self, train: Examples, texts: list[str], progress: Progress) -> NDArray[np.float32]:
-        teacher = self._teacher = self._new_teacher()
-        teacher.fit(train, train.take(np.arange(0)), part(progress, 0, 0.75))
+    def _ask_teacher(
+        self, name: str, train: Examples, texts: list[str], progress: Progress
+    ) -> NDArray[np.float32]:
+        """The `encoder` recipe at its defaults, so the two share a checkpoint. It sees no held-out text."""
+        teacher = EncoderClassifier(self.task, EncoderSettings(encoder=name), self.seed)
+        teacher.checkpoints = self.checkpoints
 
         def ask() -> NDArray[np.float32]:
+            teacher.fit(train, train.take(np.arange(0)), part(progress, 0, 0.75))
             answers = []
             for start in range(0, len(texts), _ASKED_AT_ONCE):
                 progress(0.75 + 0.25 * start / len(texts), "asking the teacher")

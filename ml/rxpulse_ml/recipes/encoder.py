@@ -33,7 +33,6 @@ class EncoderSettings(RecipeSettings):
 
 class EncoderClassifier(StarClassifier[EncoderSettings]):
     settings_type = EncoderSettings
-    slim = False  # whether to store vectors only for the pieces that training texts hold
 
     def training_needs(self) -> tuple[str, ...]:
         return ("torch", "onnx", "transformers")
@@ -41,7 +40,7 @@ class EncoderClassifier(StarClassifier[EncoderSettings]):
     def fit(self, train: Examples, validation: Examples, progress: Progress) -> None:
         import torch
 
-        from rxpulse_ml.networks.encoder import Encoder, fine_tune, load_pretrained, share_unused_vectors
+        from rxpulse_ml.networks.encoder import Encoder, fine_tune, load_pretrained
         from rxpulse_ml.networks.export import to_int8_onnx
         from rxpulse_ml.networks.stars import star_targets
 
@@ -53,7 +52,7 @@ class EncoderClassifier(StarClassifier[EncoderSettings]):
         self._tokenizer.no_padding()
         # RoBERTa keeps two positions for itself.
         self._tokenizer.enable_truncation(min(positions - 2, _LONGEST_WINDOW))
-        checkpoint, texts, train = self.checkpoint(train), train.texts, self._thinned(train)
+        checkpoint, train = self.checkpoint(train), self._thinned(train)
         network = Encoder(body, OUTPUTS)
         fine_tune(
             network,
@@ -64,12 +63,7 @@ class EncoderClassifier(StarClassifier[EncoderSettings]):
             checkpoint,
             lambda done: progress(0.02 + 0.96 * done, "fine-tuning the encoder"),
         )
-        if self.slim:
-            share_unused_vectors(
-                body, {piece for text in texts for row in self.windows(text) for piece in row}
-            )
-        self.open_graph(to_int8_onnx(network))
-        self.calibrate(validation)
+        self.serve(to_int8_onnx(network), validation)
 
     def windows(self, text: str) -> list[list[int]]:
         first = self._tokenizer.encode(without_masks(text))
@@ -77,11 +71,11 @@ class EncoderClassifier(StarClassifier[EncoderSettings]):
 
     def save(self, folder: Path) -> None:
         super().save(folder)
-        (folder / f"{self.prefix}tokenizer.json").write_bytes(self._tokenizer.to_str().encode())
+        (folder / "tokenizer.json").write_bytes(self._tokenizer.to_str().encode())
 
     def load(self, folder: Path) -> None:
         super().load(folder)
-        self._tokenizer = Tokenizer.from_file(str(folder / f"{self.prefix}tokenizer.json"))
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
 
     def _start_and_end(self, text: str) -> list[int]:
         ids, half = self.windows(text)[0], self.settings.training_pieces // 2

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,9 +24,6 @@ SettingsT = TypeVar("SettingsT", bound=RecipeSettings)
 
 
 class StarClassifier(Classifier[SettingsT]):
-    prefix = ""  # of its files, where two share a folder
-    serving_settings: ClassVar[set[str]] = set()  # those that training does not depend on
-
     @abstractmethod
     def windows(self, text: str) -> list[list[int]]:
         """The whole text as ids, in as many rows as the network needs."""
@@ -60,22 +57,21 @@ class StarClassifier(Classifier[SettingsT]):
         return softmax(logits.reshape(len(texts), len(ASPECTS), len(CLASS_OF_STARS)))
 
     def save(self, folder: Path) -> None:
-        (folder / f"{self.prefix}network.onnx").write_bytes(self._graph)
-        np.save(folder / f"{self.prefix}calibration.npy", self._calibration)
+        (folder / "network.onnx").write_bytes(self._graph)
+        np.save(folder / "calibration.npy", self._calibration)
 
     def load(self, folder: Path) -> None:
-        self.open_graph((folder / f"{self.prefix}network.onnx").read_bytes())
-        self._calibration = np.load(folder / f"{self.prefix}calibration.npy", allow_pickle=False)
+        self._open((folder / "network.onnx").read_bytes())
+        self._calibration = np.load(folder / "calibration.npy", allow_pickle=False)
 
-    def calibrate(self, validation: Examples) -> None:
-        """End training, once the graph that will be served is open."""
+    def serve(self, graph: bytes, validation: Examples) -> None:
+        """End training. The graph that will be served is the one that is calibrated."""
+        self._open(graph)
         self._calibration = fit_calibration(self._features(validation.texts), validation.targets(self.task))
 
     def checkpoint(self, train: Examples, suffix: str = ".safetensors") -> Path | None:
         """A path that only a run with the same texts, ratings, settings and seed finds again."""
-        described = (
-            f"{self.task} {self.settings.model_dump_json(exclude=self.serving_settings)} {self.seed}".encode()
-        )
+        described = f"{self.task} {self.settings.model_dump_json()} {self.seed}".encode()
         key = sha256(described + train.hashes.tobytes() + train.labels.tobytes() + train.stars.tobytes())
         return self.checkpoints / f"{key.hexdigest()[:24]}{suffix}" if self.checkpoints else None
 
@@ -92,7 +88,7 @@ class StarClassifier(Classifier[SettingsT]):
         logits = [self._session.run(["logits"], {"ids": row})[0][0] for row in rows]
         return logits[0] if len(rows) == 1 else np.average(logits, axis=0, weights=[row.size for row in rows])
 
-    def open_graph(self, graph: bytes) -> None:
+    def _open(self, graph: bytes) -> None:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()

@@ -1,6 +1,8 @@
 """Scoring a file: the user's columns and row order, with ours added."""
 
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from rxpulse_services.files.tables import open_table
 from rxpulse_services.models.classify import score_texts
 
 _BATCH = 1000
+_IN_HAND = 2
 
 
 class FileScores(BaseModel):
@@ -46,13 +49,23 @@ def score_file(
     rows, total, failed = iter(table), 0, 0
     with csv_writer(output) as writer:
         writer.writerow([*map(as_text, table.header), *ours])
-        while batch := list(islice(rows, _BATCH)):
+        for scored in _scored_batches(model, rows, place):
             progress(table.share_read, "scoring rows")
-            scored = list(_with_scores(model, batch, place))
             writer.writerows(scored)
             total += len(scored)
             failed += sum(1 for cells in scored if cells[-1])
     return FileScores(rows=total, scored=total - failed, failed=failed, model=model.version)
+
+
+def _scored_batches(model: Model, rows: Iterator[Row], place: int) -> Iterator[list[list[str]]]:
+    """In order. A network releases the interpreter, so it scores one batch while another is written."""
+    with ThreadPoolExecutor(_IN_HAND) as pool:
+        running: deque[Future[list[list[str]]]] = deque()
+        while batch := list(islice(rows, _BATCH)):
+            running.append(pool.submit(list, _with_scores(model, batch, place)))
+            if len(running) > _IN_HAND:
+                yield running.popleft().result()
+        yield from (batch_done.result() for batch_done in running)
 
 
 def _with_scores(model: Model, batch: list[Row], place: int) -> Iterator[list[str]]:

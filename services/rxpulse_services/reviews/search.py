@@ -26,12 +26,10 @@ def holding_words(store: Store, ids: NDArray[Any], words: str) -> NDArray[Any]:
         raise InvalidInputError("The search holds no word. Give q some letters or digits.")
     with store.read() as connection:
         query = select(reviews.c.id).where(is_one_of(connection, reviews.c.id, ids.tolist()))
-        # LIKE is far quicker than a pattern, but SQLite's ignores case only in ASCII.
-        for piece in (piece for pieces, _ in terms for piece in pieces if piece.isascii()):
-            plain = connection.dialect.name == "sqlite"
-            query = query.where(
-                reviews.c.text.like(f"%{piece}%") if plain else reviews.c.text.regexp_match(f"(?i){piece}")
-            )
+        if connection.dialect.name == "sqlite":
+            # There a pattern runs in Python. LIKE is far quicker, but ignores case only in ASCII.
+            plain = (piece for pieces, _ in terms for piece in pieces if piece.isascii())
+            query = query.where(*(reviews.c.text.like(f"%{piece}%") for piece in plain))
         for pieces, open_ended in terms:
             # Only letters and digits reach the pattern, and both databases read it alike.
             pattern = r"(?i)(?<!\w)" + r"\W+".join(pieces) + ("" if open_ended else r"(?!\w)")
