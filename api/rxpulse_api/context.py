@@ -11,6 +11,8 @@ from rxpulse_services.paging import DEFAULT_LIMIT, MAX_LIMIT
 from rxpulse_services.reviews.filters import Name
 from rxpulse_services.store import Store
 
+_HeaderValue = Annotated[str, Field(max_length=300, pattern=r"^[^\s\x00-\x1f][^\x00-\x1f]*$")]
+
 
 async def _store(request: Request) -> Store:
     store: Store = request.app.state.store
@@ -24,7 +26,9 @@ async def _key(request: Request) -> ApiKey | None:
 
 async def _submitter(
     request: Request,
-    idempotency_key: Annotated[Name | None, Header(description="Repeating it returns the same job.")] = None,
+    idempotency_key: Annotated[
+        _HeaderValue | None, Header(description="Repeating it returns the same job.")
+    ] = None,
 ) -> Submitter:
     key = request.state.key
     return Submitter(request.app.state.store, key.id if key else KEYLESS, idempotency_key)
