@@ -83,7 +83,7 @@ def _rises(history: History, recent: slice, earlier: slice) -> _Found:
         return []
     usual = np.maximum(before / earlier_n, history.norms)
     raised = np.flatnonzero((counts >= 3) & (counts >= _SMALLEST_RATIO * n * usual))
-    chances = excess_p(counts[raised], n, before[raised], earlier_n) if len(raised) else []
+    chances: Any = excess_p(counts[raised], n, before[raised], earlier_n) if len(raised) else []
     return [
         (int(code), int(counts[code]), n, int(before[code]), earlier_n, float(p))
         for code, p in zip(raised, chances, strict=True)
