@@ -45,7 +45,7 @@ def test_the_shipped_models_figures_are_their_manifests(alias):
 def test_links_lead_somewhere(path):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
         headings = re.findall(
-            r"^#+ (.*)", (path.parent / file if file else path).read_text("utf-8"), re.MULTILINE
+            r"^#+ (.*)", (path.parent / file if file else path).read_text("utf-8", "ignore"), re.MULTILINE
         )
         assert not anchor or anchor in [
             heading.lower().replace(" ", "-").replace("'", "") for heading in headings
