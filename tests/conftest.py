@@ -47,7 +47,9 @@ def database(request, webmd, monkeypatch):
         server = request.getfixturevalue("postgres")
         monkeypatch.setenv("RXPULSE_DATABASE_URL", url := server.new_database())
         # Deleting hundreds at the end, once they have reached the disk, takes a minute.
-        request.addfinalizer(lambda: server.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)"))
+        request.addfinalizer(
+            lambda: server.execute(f"DROP DATABASE IF EXISTS {url.rpartition('/')[2]} WITH (FORCE)")
+        )
 
 
 @pytest.fixture

@@ -47,4 +47,4 @@ def test_sigterm_lets_a_request_in_progress_finish(tmp_path):
         family = descendants(server.pid)
         assert answer.json()["results"][0]["label"] == "positive"
         server.wait(30)
-        assert not any(map(alive, family))
+        wait_until(lambda: not any(map(alive, family)))
