@@ -86,7 +86,7 @@ def test_only_a_clear_winner_promotes_itself(store, trained):
     strong = trained(promote_if_better=True)
     assert strong.aliases == ["production"]
     assert strong.comparison.aspects["satisfaction"].n == len(EXAMPLES.part("test"))
-    for settings in ({}, {"c": 1e-6}):  # as good, and worse
+    for settings in ({"c": 1.6}, {"c": 1e-6}):  # as good, and worse
         rival = trained(settings=settings, promote_if_better=True)
         assert (rival.aliases, "does not clearly beat" in rival.verdict) == ([], True)
 
