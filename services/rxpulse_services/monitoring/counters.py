@@ -1,15 +1,14 @@
 """What one API process counts, kept in files that every other can read."""
 
-import fcntl
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import count
 from pathlib import Path
 from threading import Lock
-from typing import IO
 
 from prometheus_client.mmap_dict import MmapedDict, mmap_key
+
+from rxpulse_services.claims import claim
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, float("inf"))
 _SECONDS = "rxpulse_request_seconds", "Time to answer a request."
@@ -23,8 +22,10 @@ class Counters:
     """
 
     def __init__(self, folder: Path) -> None:
-        folder.mkdir(exist_ok=True)
-        slot, self._claim = next(filter(None, (_claim(folder, slot) for slot in count())))
+        slot = 0
+        while not (held := claim(folder / f"{slot}.lock")):
+            slot += 1
+        self._claim = held
         paths = {kind: str(folder / f"{kind}_{slot}.db") for kind in ("histogram", "counter")}
         self._files = {kind: MmapedDict(path) for kind, path in paths.items()}  # type: ignore[no-untyped-call]
         self._lock = Lock()
@@ -47,16 +48,6 @@ class Counters:
             before: float = self._files[kind].read_value(key)[0]  # type: ignore[no-untyped-call]
             self._files[kind].write_value(key, before + amount, 0)  # type: ignore[no-untyped-call]
         return before
-
-
-def _claim(folder: Path, slot: int) -> tuple[int, IO[str]] | None:
-    file = (folder / f"{slot}.lock").open("w")
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        file.close()
-        return None
-    return slot, file
 
 
 @lru_cache(maxsize=10_000)

@@ -1,10 +1,8 @@
 """Keeping every stored review scored by the production model and searched for side effects."""
 
-import fcntl
 import json
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import Any
 
@@ -16,6 +14,7 @@ from rxpulse_ml.model import Model
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_ml.side_effects.extract import extract
 from rxpulse_ml.side_effects.vocabulary import fingerprint
+from rxpulse_services.claims import claim
 from rxpulse_services.db.bulk import insert_rows, is_one_of, refresh_statistics
 from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.tables import (
@@ -50,10 +49,11 @@ def analyse_reviews(store: Store, progress: Progress = silent) -> dict[str, Any]
         most = max(most, len(backlog.blocks), 1)
         progress(1 - len(backlog.blocks) / most, "reading reviews")
         for number in backlog.blocks:
-            with _claim(store, number) as mine:
-                if mine:
+            # The claim only spares work done twice.
+            if held := claim(store.settings.data_dir / "claims" / str(number)):
+                with held:
                     scored += _analyse_block(store, number, backlog, load(backlog.version))
-                    break
+                break
         else:
             with store.write() as connection:
                 lock_corpus(connection)
@@ -64,20 +64,6 @@ def analyse_reviews(store: Store, progress: Progress = silent) -> dict[str, Any]
         with store.write() as connection:
             refresh_statistics(connection, scores, findings)
     return {"model": backlog.version, "scored": scored}
-
-
-@contextmanager
-def _claim(store: Store, number: int) -> Iterator[bool]:
-    """Only spares work done twice. A file lock ends with its process, however that dies."""
-    folder = store.settings.data_dir / "claims"
-    folder.mkdir(exist_ok=True)
-    with (folder / str(number)).open("w") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            yield False
-        else:
-            yield True
 
 
 def _analyse_block(store: Store, number: int, backlog: Backlog, model: Model) -> int:
