@@ -16,7 +16,7 @@ from rxpulse_services.drugs.differences import (
     difference_of,
 )
 from rxpulse_services.drugs.grouping import Dimension, Dimensions, Group, group_reviews
-from rxpulse_services.drugs.summaries import Summary, source_of, star_counts, summarise
+from rxpulse_services.drugs.summaries import Summary, source_of, star_counts, summarise_parts
 from rxpulse_services.drugs.trend import TrendTest, trend_test
 from rxpulse_services.facts.selection import DrugReviews, drug_reviews
 from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
@@ -124,8 +124,7 @@ def _sides(facts: Facts, drugs: list[str], cells: list[tuple[Group, list[Ids]]])
     """Each cell holds a group, and each drug's reviews in it."""
     parts = [ids for _, by_drug in cells for ids in by_drug]
     sources = [source_of(drug, group.filters) for group, _ in cells for drug in drugs]
-    members = np.arange(len(parts)).repeat([len(ids) for ids in parts])
-    summaries = iter(summarise(facts, np.concatenate(parts), members, sources))
+    summaries = iter(summarise_parts(facts, parts, sources))
     sides = []
     for _, by_drug in cells:
         shown = [DrugSummary(drug=drug, **next(summaries)) for drug in drugs]

@@ -12,10 +12,10 @@ from rxpulse_ml.labels import Aspect
 from rxpulse_services.drugs.answers import Stated, stated
 from rxpulse_services.drugs.names import name_key
 from rxpulse_services.drugs.shares import Share
-from rxpulse_services.drugs.summaries import Summary, source_of, star_counts, summarise
+from rxpulse_services.drugs.summaries import Summary, source_of, star_counts, summarise_parts
 from rxpulse_services.errors import NotFoundError
 from rxpulse_services.facts.selection import DRUG_FILTERS, narrow, period_of
-from rxpulse_services.facts.snapshot import current_facts
+from rxpulse_services.facts.snapshot import Facts, current_facts
 from rxpulse_services.paging import DEFAULT_LIMIT, Page, page_by_rank
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.store import Store
@@ -55,45 +55,27 @@ def rank_drugs(
     cursor: str | None = None,
 ) -> Ranking:
     """A `condition` among the filters is ranked together with the named one."""
-    from scipy.special import betaincinv
-
     facts, filters = current_facts(store), filters or Filters()
     if unfit := DRUG_FILTERS & filters.given().keys():
         raise InvalidInputError(f"{', '.join(sorted(unfit))} applies to one drug only. Leave it out.")
-    known = facts.traits["condition"]
-    for name in (condition, *filters.condition):
-        if known.find(name) < 0:
-            raise NotFoundError.among(
-                f"No review is for {name!r}.", name_key(name), [*map(name_key, known.names)]
-            )
-    conditions = list(
-        dict.fromkeys(known.names[known.find(name)] for name in (condition, *filters.condition))
-    )
+    conditions = _as_stored(facts, [condition, *filters.condition])
     filters = filters.but(condition=conditions)
     ids, drugs = facts.counted
     chosen = facts.mask(narrow(facts, np.arange(len(facts["day"]), dtype=np.int32), filters)).take(ids)
     ids, drugs, names = ids[chosen], drugs[chosen], list(facts.drugs)
     counts = star_counts(facts, ids, filters.aspect, drugs, len(names))
     rated = np.flatnonzero(counts.any(axis=1))
-    positive, other = counts[rated, -1], counts[rated, :-1].sum(axis=1)
-    prior = fit_prior(positive, other) if len(rated) else None
-    a, b = (prior.share * prior.strength, (1 - prior.share) * prior.strength) if prior else (1, 1)
-    low, high = (betaincinv(a + positive, b + other, tail) for tail in (0.025, 0.975))
-    mean = (a + positive) / (a + b + positive + other)
-    page = page_by_rank(list(enumerate(np.argsort(-low, kind="stable").tolist(), 1)), limit, cursor)
-    items = []
-    for rank, place in page.items:
-        drug, own = names[rated[place]], ids[drugs == rated[place]]
-        first, last = period_of(facts, own) or (None, None)
-        shrunk = Share(share=mean[place], low=low[place], high=high[place])
-        items.append(
-            (own, {"rank": rank, "drug": drug, "shrunk": shrunk, "first_date": first, "last_date": last})
-        )
-    sources = [source_of(str(fields["drug"]), filters.given()) | fields for _, fields in items]
-    members = np.arange(len(items)).repeat([len(own) for own, _ in items])
-    summaries = summarise(facts, np.concatenate([ids[:0], *(own for own, _ in items)]), members, sources)
+    prior, shrunk = _shrink(counts[rated, -1], counts[rated, :-1].sum(axis=1))
+    order = sorted(zip(rated.tolist(), shrunk, strict=True), key=lambda entry: -entry[1]["low"])
+    page = page_by_rank(list(enumerate(order, 1)), limit, cursor)
+    parts, sources = [], []
+    for rank, (drug, share) in page.items:
+        parts.append(ids[drugs == drug])
+        first, last = period_of(facts, parts[-1]) or (None, None)
+        fields = {"rank": rank, "drug": names[drug], "shrunk": share, "first_date": first, "last_date": last}
+        sources.append(source_of(names[drug], filters.given()) | fields)
     return Ranking(
-        items=[RankedDrug(**summary) for summary in summaries],
+        items=[RankedDrug(**summary) for summary in summarise_parts(facts, parts, sources)],
         next_cursor=page.next_cursor,
         conditions=conditions,
         aspect=filters.aspect,
@@ -101,6 +83,29 @@ def rank_drugs(
         prior=prior,
         **stated(facts, ids),
     )
+
+
+def _as_stored(facts: Facts, conditions: list[str]) -> list[str]:
+    """Each condition once, spelt as its reviews have it."""
+    known = facts.traits["condition"]
+    for name in conditions:
+        if known.find(name) < 0:
+            raise NotFoundError.among(
+                f"No review is for {name!r}.", name_key(name), [*map(name_key, known.names)]
+            )
+    return list(dict.fromkeys(known.names[known.find(name)] for name in conditions))
+
+
+def _shrink(positive: NDArray[Any], other: NDArray[Any]) -> tuple[Prior | None, list[dict[str, float]]]:
+    """The prior, and the fields of each drug's `Share` under it."""
+    from scipy.special import betaincinv
+
+    if not len(positive):
+        return None, []
+    prior = fit_prior(positive, other)
+    a, b = prior.share * prior.strength + positive, (1 - prior.share) * prior.strength + other
+    figures = np.column_stack([a / (a + b), betaincinv(a, b, 0.025), betaincinv(a, b, 0.975)])
+    return prior, [{"share": share, "low": low, "high": high} for share, low, high in figures.tolist()]
 
 
 def fit_prior(positive: NDArray[Any], other: NDArray[Any]) -> Prior:

@@ -36,6 +36,14 @@ def source_of(drug: str, filters: Given) -> dict[str, Any]:
     }
 
 
+def summarise_parts(
+    facts: Facts, parts: Sequence[Ids], sources: Sequence[dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """`summarise`, for groups that come as separate lists of reviews."""
+    groups = np.arange(len(parts)).repeat([len(ids) for ids in parts])
+    return summarise(facts, np.concatenate([np.empty(0, np.int32), *parts]), groups, sources)
+
+
 def summarise(
     facts: Facts, ids: Ids, groups: NDArray[Any], sources: Sequence[dict[str, Any]]
 ) -> list[dict[str, Any]]:
