@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import Field
 
-from rxpulse_api.context import AppStore, DrugName
+from rxpulse_api.context import AppStore, DrugName, Strict
 from rxpulse_api.downloads import FILES, Downloadable, Listed, answer
 from rxpulse_services.drugs import breakdown, comparison, directory, ranking, sentiment, side_effects, trend
 from rxpulse_services.drugs.tables import page_table, table_of
@@ -17,8 +17,12 @@ router = APIRouter(tags=["drugs"], responses=FILES)
 ConditionName = Annotated[Name, Path(openapi_examples={"condition": {"value": "Depression"}})]
 
 
-class NameQuery(Listed):
+class NamePart(Strict):
     q: str = Field("", max_length=300, pattern=r"^[^\x00]*$", description="Part of a name.")
+
+
+class NameQuery(NamePart, Listed):
+    pass
 
 
 class SentimentQuery(Downloadable, Filters):

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
 from rxpulse_api.context import AppStore, Paging, PathName
+from rxpulse_api.routes.drugs import NamePart
 from rxpulse_api.web.forms import FromForm
-from rxpulse_api.web.home import Typed
 from rxpulse_api.web.rendering import drug_path, page, see
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.drugs import directory
@@ -52,7 +52,7 @@ class ComparisonView(FromForm, ComparisonRequest):
     drugs: list[Name] = Field([], max_length=6)
 
 
-class Search(Typed, Paging):
+class Search(NamePart, Paging):
     pass
 
 
@@ -124,7 +124,7 @@ def compare(request: Request, store: AppStore, view: Annotated[ComparisonView, Q
 
 
 @router.get("/conditions")
-def find_condition(request: Request, store: AppStore, search: Annotated[Typed, Query()]) -> Response:
+def find_condition(request: Request, store: AppStore, search: Annotated[NamePart, Query()]) -> Response:
     found = sorted(directory.list_conditions(store, search.q, EVERY_ROW).items, key=lambda c: -c.reviews)
     if len(found) == 1 and search.q:
         return see(f"/conditions/{quote(found[0].name, safe='')}")

@@ -3,9 +3,9 @@
 from typing import Annotated
 
 from fastapi import APIRouter, File, Form, Query, Request, Response
-from pydantic import Field
 
 from rxpulse_api.context import AppStore, Strict, Submit
+from rxpulse_api.routes.drugs import NamePart
 from rxpulse_api.routes.files import ScoreUpload
 from rxpulse_api.web.forms import FromForm
 from rxpulse_api.web.rendering import page, see
@@ -29,18 +29,14 @@ class ScoreForm(FromForm, ScoreUpload):
     pass
 
 
-class Typed(Strict):
-    q: str = Field("", max_length=300, pattern=r"^[^\x00]*$")
-
-
 @router.get("/")
 def home(request: Request, store: AppStore) -> Response:
-    drugs = [drug for drug in directory.list_drugs(store, limit=EVERY_ROW).items if drug.reviews]
+    drugs = directory.reviews_by_drug(store)
     conditions = directory.list_conditions(store, limit=EVERY_ROW).items
     return page(
         request,
         "home",
-        drugs=sorted(drugs, key=lambda drug: -drug.reviews),
+        drugs=drugs.most_common(),
         conditions=sorted(conditions, key=lambda condition: -condition.reviews),
         alerts=list_alerts(store, limit=5).items,
         jobs=[] if drugs else list_jobs(store, limit=3, viewer=request.state.key).items,
@@ -85,5 +81,5 @@ def try_file(submit: Submit, form: Annotated[ScoreForm, File()]) -> Response:
 
 
 @router.get("/suggestions")
-def suggestions(store: AppStore, typed: Annotated[Typed, Query()]) -> list[directory.Suggestion]:
+def suggestions(store: AppStore, typed: Annotated[NamePart, Query()]) -> list[directory.Suggestion]:
     return directory.suggest_names(store, typed.q)

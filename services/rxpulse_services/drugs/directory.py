@@ -1,5 +1,7 @@
 """Listing the drugs and conditions that have reviews."""
 
+from collections import Counter
+
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
@@ -33,7 +35,7 @@ def list_drugs(
     store: Store, q: str = "", limit: int = DEFAULT_LIMIT, cursor: str | None = None
 ) -> Page[ListedDrug]:
     """Drugs in alphabetical order, where the drug, a brand or a product contains `q`."""
-    part, facts = name_key(q), current_facts(store)
+    part, counts = name_key(q), reviews_by_drug(store)
     with store.read() as connection:
         other_names = {**dict(connection.execute(select(brands)).all()), **known_names()}
         query = select(listings.c.id, listings.c.name, listings.c.drug).where(listings.c.drug != "")
@@ -45,9 +47,15 @@ def list_drugs(
     for id_, name, drug in rows:
         if drug in found:
             found[drug].listings[id_] = name
-    counts = dict(zip(facts.drugs, _tally(facts.counted[1], len(facts.drugs)), strict=True))
-    items = [ListedDrug(**dict(d.described()), reviews=counts.get(d.name, 0)) for d in found.values()]
+    items = [ListedDrug(**dict(d.described()), reviews=counts[d.name]) for d in found.values()]
     return Page(items=items, next_cursor=page.next_cursor)
+
+
+def reviews_by_drug(store: Store) -> Counter[str]:
+    """The drugs that have reviews, in alphabetical order."""
+    facts = current_facts(store)
+    counts = zip(facts.drugs, _tally(facts.counted[1], len(facts.drugs)), strict=True)
+    return Counter({name: count for name, count in counts if count})
 
 
 def suggest_names(store: Store, q: str) -> list[Suggestion]:
