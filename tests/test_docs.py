@@ -44,12 +44,11 @@ def test_the_shipped_models_figures_are_their_manifests(alias):
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
-        headings = re.findall(
-            r"^#+ (.*)", (path.parent / file if file else path).read_text("utf-8", "ignore"), re.MULTILINE
-        )
-        assert not anchor or anchor in [
-            heading.lower().replace(" ", "-").replace("'", "") for heading in headings
-        ]
+        target = path.parent / file if file else path
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-").replace("'", "") for heading in headings]
 
 
 def test_the_examples_run(tmp_path):
