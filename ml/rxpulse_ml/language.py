@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_SURELY_ENGLISH = (" and ", " the ", " this ", " it ", " AND ", " THE ", " with ", " very ")
 _CHARACTERS_READ = 2000
 # Among a word list's rare entries, the short ones are often other languages' commonest words.
 _COMMON_WORDS, _SHORT = 15_000, 5
@@ -16,8 +17,10 @@ _LIKELY = frozenset({"es", "pt", "gl", "fr", "de", "it", "nl"})
 def is_foreign(text: str) -> bool:
     """Whether the words are mostly not English, and a detector names another language too."""
     # This settles nine reviews in ten at a hundredth of the cost.
-    if text.isascii() and (" and " in text or " the " in text or " this " in text or " it " in text):
-        return False
+    if text.isascii():
+        for word in _SURELY_ENGLISH:
+            if word in text:
+                return False
     words = _WORD.findall(text[:_CHARACTERS_READ].lower())
     english = sum(map(_english_words().__contains__, words)) / max(len(words), 1)
     if english >= 0.8 or not (language := _language(text[:_CHARACTERS_READ])):

@@ -36,13 +36,13 @@ def clean_text(text: str) -> str:
             text = fix_encoding(normalize("NFC", _SURROGATE.sub("", text)))
         text = text.replace("\xa0", " ")
     # The substring checks spare nearly every text a far slower regular expression.
-    if "@" in text or "[email" in text:
+    if "@" in text or "[" in text:
         text = _EMAIL.sub(EMAIL_MASK, text)
     if b"000-0000" in text.encode().translate(_PHONE_SHAPE):
         text = _PHONE.sub(PHONE_MASK, text)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.replace("\0", "").strip()
+    return (text.replace("\0", "") if "\0" in text else text).strip()
 
 
 def printable(value: object) -> str:

@@ -14,6 +14,8 @@ from rxpulse_ml.progress import Progress
 from rxpulse_ml.recipes.base import Classifier, Probabilities, RecipeSettings, softmax
 from rxpulse_ml.text import without_masks
 
+_FITS_IN_CACHE = 334  # texts
+
 
 class LinearSettings(RecipeSettings):
     c: float = Field(1.5, gt=0, description="Inverse strength of the L2 penalty.")
@@ -46,12 +48,12 @@ class LinearClassifier(Classifier[LinearSettings]):
         self._biases = np.concatenate(biases).astype(np.float32)
 
     def probabilities(self, texts: Sequence[str]) -> Probabilities:
-        features = weigh(
-            self._counter.count_lines(self.reader.lines([*map(without_masks, texts)])),
-            self._idf,
-            sublinear=True,
-        )
-        logits = features @ self._weights + self._biases
+        lines = self.reader.lines([*map(without_masks, texts)])
+        logits = np.empty((len(texts), len(self._biases)), np.float32)
+        for start in range(0, len(texts), _FITS_IN_CACHE):
+            counts = self._counter.count_lines(lines[start : start + _FITS_IN_CACHE])
+            logits[start : start + _FITS_IN_CACHE] = weigh(counts, self._idf, sublinear=True) @ self._weights
+        logits += self._biases
         return softmax(logits.reshape(len(texts), len(self.task.aspects), self.task.classes))
 
     def save(self, folder: Path) -> None:
