@@ -2,23 +2,26 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from typing import Any
 
 from rxpulse_ml.model import Model
 from rxpulse_services.errors import BusyError
 from rxpulse_services.models.classify import Answer, Refusal, classify_many
 
 MAX_WAITING_TEXTS = 2000
-_LARGEST_BATCH = 64
+# Small batches that overlap keep the cores busy, where one large batch and its answers would take turns.
+_USUAL_BATCH, _BATCHES_AT_ONCE = 12, 2
+_ROUNDS = 32  # a long line makes for larger batches
 
 
 @dataclass
 class _Line:
     waiting: list[tuple[str, asyncio.Future[Answer | Refusal]]] = field(default_factory=list)
-    worker: asyncio.Task[None] | None = None
+    workers: set[asyncio.Task[Any] | None] = field(default_factory=set)
 
 
 class Gatherer:
-    """No text waits for company: a batch is whatever arrived while the last one ran."""
+    """No text waits for company: a batch is what arrived while the last ones ran."""
 
     def __init__(self) -> None:
         self._lines: dict[str, _Line] = {}  # by version, so that a slow model delays only its own callers
@@ -29,13 +32,14 @@ class Gatherer:
             raise BusyError("Too many texts are waiting. Retry shortly, or send them to batch-score.")
         answer: asyncio.Future[Answer | Refusal] = asyncio.get_running_loop().create_future()
         line.waiting.append((text, answer))
-        line.worker = line.worker or asyncio.create_task(self._work(model, line))
+        if len(line.workers) < _BATCHES_AT_ONCE:
+            line.workers.add(asyncio.create_task(self._work(model, line)))
         return await answer
 
     async def _work(self, model: Model, line: _Line) -> None:
         try:
-            while batch := line.waiting[:_LARGEST_BATCH]:
-                del line.waiting[:_LARGEST_BATCH]
+            while batch := line.waiting[: max(_USUAL_BATCH, len(line.waiting) // _ROUNDS)]:
+                del line.waiting[: len(batch)]
                 try:
                     results = await asyncio.to_thread(classify_many, model, [text for text, _ in batch])
                 except Exception as error:
@@ -47,4 +51,6 @@ class Gatherer:
                     if not answer.done():  # else its request was cancelled
                         answer.set_result(result)
         finally:
-            del self._lines[model.version]
+            line.workers.remove(asyncio.current_task())
+            if not line.workers:
+                del self._lines[model.version]

@@ -11,5 +11,5 @@ def collect_rarely() -> None:
 
 def tune_for_serving() -> None:
     gc.freeze()  # what start-up made stays, and searching it would pause every request
-    # A model's thread needs the interpreter for a moment after each text, and by default waits 5 ms for it.
-    sys.setswitchinterval(0.0002)
+    # A model's thread needs the interpreter for a moment between its steps, and by default waits 5 ms for it.
+    sys.setswitchinterval(0.002)
