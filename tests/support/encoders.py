@@ -7,7 +7,7 @@ from tests.support.reviews import FILLER, WORDS
 
 
 @cache
-def _saved(family):
+def _saved(family, layers):
     import torch
     import transformers
     from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
@@ -18,12 +18,12 @@ def _saved(family):
     tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 0))
     sizes = {
         "hidden_size": 32,
-        "num_hidden_layers": 1,
+        "num_hidden_layers": layers,
         "num_attention_heads": 2,
         "max_position_embeddings": 66,
     }
     config = transformers.AutoConfig.for_model(family, vocab_size=len(words), pad_token_id=1, **sizes)
-    config.intermediate_size = config.hidden_dim = 32
+    config.intermediate_size = config.hidden_dim = 48
     folder = TemporaryDirectory(prefix="rxpulse-encoder-")
     torch.manual_seed(0)
     transformers.AutoModel.from_config(config).save_pretrained(folder.name)
@@ -31,6 +31,6 @@ def _saved(family):
     return folder
 
 
-def tiny_encoder(family="bert"):
+def tiny_encoder(family="bert", layers=1):
     """Its folder, which lasts as long as the process."""
-    return _saved(family).name
+    return _saved(family, layers).name

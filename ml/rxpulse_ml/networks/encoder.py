@@ -27,6 +27,18 @@ class Encoder(nn.Module):
         self.body = body
         self.head = nn.Linear(body.config.hidden_size, outputs)
 
+    def freeze(self, layers: int) -> None:
+        """Keep these lowest layers, and the embeddings below them, out of training."""
+        if not layers:
+            return
+        stack = next(
+            (part for part in self.body.modules() if isinstance(part, nn.ModuleList)), nn.ModuleList()
+        )
+        if layers >= len(stack):
+            raise InvalidInputError(f"frozen_layers must be fewer than the encoder's {len(stack)} layers.")
+        self.body.requires_grad_(False)
+        stack[layers:].requires_grad_(True)
+
     def forward(self, ids: Tensor, lengths: Tensor | None = None) -> Tensor:
         """Without `lengths`, no row is padded."""
         if lengths is None:

@@ -22,30 +22,46 @@ if TYPE_CHECKING:
 _TYPOS = 0.04
 # Each step joins a short and a long group, so that no step sees only one kind of text.
 _GROUPS_PER_STEP = 2
+_PIECES_PER_PHRASE = 4
 
 
 class Student(nn.Module):
-    """Rows are never padded: a training group holds texts of one length."""
+    """One layer reads pieces, and a second reads its summaries of phrases, which costs a quarter as much.
+
+    Rows are never padded: a training group holds texts of one length.
+    """
 
     def __init__(self, vectors: Tensor, units: int, outputs: int) -> None:
         super().__init__()
         self.embedding = nn.Embedding.from_pretrained(vectors, freeze=False)  # type: ignore[no-untyped-call]
         self.recurrence = nn.LSTM(vectors.shape[1], units, bidirectional=True)
-        self.head = nn.Sequential(nn.Linear(4 * units, units), nn.ReLU(), nn.Linear(units, outputs))
+        self.overview = nn.LSTM(2 * units, units - units // 4, bidirectional=True)
+        width = 4 * (units + self.overview.hidden_size)
+        self.head = nn.Sequential(nn.Linear(width, units), nn.ReLU(), nn.Linear(units, outputs))
         with torch.no_grad():
-            for name, bias in self.recurrence.named_parameters():
-                if name.startswith("bias_hh"):
-                    bias[units : 2 * units] = 1  # begin by remembering
+            for name, bias in self.named_parameters():
+                if "bias_hh" in name:
+                    bias.chunk(4)[1].fill_(1)  # begin by remembering
 
     def forward(self, ids: Tensor, dropout: float = 0) -> Tensor:
-        words = self.embedding(ids.T)
-        if dropout:
-            # One mask for all of a text's pieces, which costs far fewer random numbers.
-            words = words * nn.functional.dropout(torch.ones_like(words[:1]), dropout)
-        states = self.recurrence(words)[0]
+        phrases = _by_phrase(self.recurrence(_thinned(self.embedding(ids.T), dropout))[0])
+        overview = self.overview(_thinned(phrases, dropout))[0]
+        states = torch.cat([phrases, overview], dim=2)
         pooled = torch.cat([states.max(dim=0).values, states.mean(dim=0)], dim=1)
         logits: Tensor = self.head(nn.functional.dropout(pooled, dropout) if dropout else pooled)
         return logits
+
+
+def _thinned(sequence: Tensor, dropout: float) -> Tensor:
+    """Dropout with one mask for a whole text, which costs far fewer random numbers."""
+    return sequence * nn.functional.dropout(torch.ones_like(sequence[:1]), dropout) if dropout else sequence
+
+
+def _by_phrase(states: Tensor) -> Tensor:
+    """The greatest of each few states in a row. The last state fills up the last phrase."""
+    count = (states.shape[0] + _PIECES_PER_PHRASE - 1) // _PIECES_PER_PHRASE
+    filled = torch.cat([states, *[states[-1:]] * (_PIECES_PER_PHRASE - 1)])[: count * _PIECES_PER_PHRASE]
+    return filled.reshape(-1, _PIECES_PER_PHRASE, *states.shape[1:]).max(dim=1).values
 
 
 def teach(

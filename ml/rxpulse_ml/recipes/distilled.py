@@ -1,4 +1,4 @@
-"""A small two-way LSTM on word pieces, taught by a fine-tuned encoder that is not needed afterwards."""
+"""A small two-layer LSTM on word pieces, taught by a fine-tuned encoder that is not needed afterwards."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -33,7 +33,7 @@ class DistilledSettings(RecipeSettings):
     dimensions: int = Field(128, ge=1, le=1000)
     units: int = Field(128, ge=1, le=2000)
     dropout: float = Field(0.15, ge=0, lt=1)
-    epochs: int = Field(5, ge=1)
+    epochs: int = Field(7, ge=1)
     batch_size: int = Field(96, ge=1)
     learning_rate: PositiveFloat = 4e-3
 

@@ -1,8 +1,12 @@
 """Any Hugging Face encoder, fine-tuned on the stars and served from ONNX."""
 
+import re
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, PositiveFloat
 from tokenizers import Tokenizer
 
@@ -17,6 +21,7 @@ from rxpulse_ml.text import without_masks
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _LONGEST_WINDOW = 512
 _WORTH_THINNING = 20_000
+_CAPITALS = re.compile(r"[A-Z][A-Z']+")
 
 
 class EncoderSettings(RecipeSettings):
@@ -29,10 +34,17 @@ class EncoderSettings(RecipeSettings):
     skip_easy: float = Field(
         0.3, ge=0, le=0.5, description="In a large set, the share of texts to leave out among the easiest."
     )
+    most_texts: int | None = Field(None, ge=1, description="Train on a sample, if all would take too long.")
+    frozen_layers: int = Field(0, ge=0, description="The lowest layers stay as they are, which saves time.")
+    precise: bool = Field(False, description="Serve a third of the weights in 32 bits, for deep encoders.")
+    linear_share: float = Field(
+        0, ge=0, lt=1, description="The weight in an answer of a linear model, which learns from every text."
+    )
 
 
 class EncoderClassifier(StarClassifier[EncoderSettings]):
     settings_type = EncoderSettings
+    serving_settings = ("precise", "linear_share")
 
     def training_needs(self) -> tuple[str, ...]:
         return ("torch", "onnx", "transformers")
@@ -52,42 +64,72 @@ class EncoderClassifier(StarClassifier[EncoderSettings]):
         self._tokenizer.no_padding()
         # RoBERTa keeps two positions for itself.
         self._tokenizer.enable_truncation(min(positions - 2, _LONGEST_WINDOW))
-        checkpoint, train = self.checkpoint(train), self._thinned(train)
+        chosen = self._chosen(train)
         network = Encoder(body, OUTPUTS)
+        network.freeze(self.settings.frozen_layers)
         fine_tune(
             network,
-            [self._start_and_end(text) for text in train.texts],
-            star_targets(train),
+            [self._start_and_end(text) for text in chosen.texts],
+            star_targets(chosen),
             self.settings,
             self.seed,
-            checkpoint,
+            self.checkpoint(train),
             lambda done: progress(0.02 + 0.96 * done, "fine-tuning the encoder"),
         )
-        self.serve(to_int8_onnx(network), validation)
+        if self.settings.linear_share:
+            self._linear.fit(train, validation, silent)
+        self.serve(to_int8_onnx(network, precise=self.settings.precise), validation)
 
     def windows(self, text: str) -> list[list[int]]:
-        first = self._tokenizer.encode(without_masks(text))
+        first = self._tokenizer.encode(_plain(text))
         return [window.ids or [0] for window in (first, *first.overflowing)]
 
     def save(self, folder: Path) -> None:
         super().save(folder)
         (folder / "tokenizer.json").write_bytes(self._tokenizer.to_str().encode())
+        if self.settings.linear_share:
+            self._linear.save(folder)
 
     def load(self, folder: Path) -> None:
         super().load(folder)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        if self.settings.linear_share:
+            self._linear.load(folder)
+
+    @cached_property
+    def _linear(self) -> LinearClassifier:
+        return LinearClassifier(self.task, LinearSettings(), self.seed)
+
+    def _features(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        features = super()._features(texts)
+        if share := self.settings.linear_share:
+            features[:, :, :-1] *= 1 - share
+            features[:, :, :-1] += share * np.log(self._linear.probabilities(texts).clip(min=1e-9))
+        return features
 
     def _start_and_end(self, text: str) -> list[int]:
         ids, half = self.windows(text)[0], self.settings.training_pieces // 2
         return ids if len(ids) <= 2 * half else ids[:half] + ids[-half:]
 
-    def _thinned(self, train: Examples) -> Examples:
+    def _chosen(self, train: Examples) -> Examples:
         """Texts that a linear model is already sure of teach the least for their cost."""
-        if not self.settings.skip_easy or len(train) < _WORTH_THINNING:
-            return train
-        linear = LinearClassifier(Task(self.task.aspects[:1], self.task.classes), LinearSettings(), self.seed)
-        linear.fit(train, train, silent)
-        ease = linear.probabilities(train.texts)[:, 0].max(axis=1).argsort().argsort() / len(train)
+        random = np.random.default_rng(self.seed)
+        kept = 1 - self.settings.skip_easy if len(train) >= _WORTH_THINNING else 1
+        pool = judged_from = train
+        if self.settings.most_texts and (size := int(self.settings.most_texts / kept)) < len(train):
+            pool, rest = map(train.take, np.split(random.permutation(len(train)), [size]))
+            # A model that has seen a text doubts it when its rating is odd, and so would favour odd ratings.
+            judged_from = rest if len(rest) >= len(pool) else train
+        if kept == 1:
+            return pool
+        judge = LinearClassifier(Task(self.task.aspects[:1], self.task.classes), LinearSettings(), self.seed)
+        judge.fit(judged_from, judged_from, silent)
+        ease = judge.probabilities(pool.texts)[:, 0].max(axis=1).argsort().argsort() / len(pool)
         # The chance of being left out rises with ease, and some of the easiest stay.
-        ease += np.random.default_rng(self.seed).normal(0, 0.15, len(train))
-        return train.take(np.flatnonzero(ease < np.quantile(ease, 1 - self.settings.skip_easy)))
+        ease += random.normal(0, 0.15, len(pool))
+        return pool.take(np.flatnonzero(ease <= np.quantile(ease, kept)))
+
+
+def _plain(text: str) -> str:
+    """Some tokenizers shatter words in capitals, and spend pieces on spare spaces."""
+    return _CAPITALS.sub(lambda word: word[0].lower(), " ".join(without_masks(text).split()))

@@ -5,8 +5,9 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,12 +19,17 @@ from rxpulse_ml.recipes.base import Classifier, Probabilities, RecipeSettings, s
 
 OUTPUTS = len(ASPECTS) * len(CLASS_OF_STARS)
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_FEWEST_PER_THREAD = 4
+# Neutral is often a close second. On the corpus's validation part this contrast adds a point of macro F1,
+# and costs a tenth of a point of accuracy.
+_NEUTRAL_CONTRAST = 1.15
+_FEWEST_PER_RUN, _MOST_PER_RUN = 12, 32  # for fewer, starting a thread costs more than it saves
 
 SettingsT = TypeVar("SettingsT", bound=RecipeSettings)
 
 
 class StarClassifier(Classifier[SettingsT]):
+    serving_settings: tuple[str, ...] = ()  # those that leave the network's training as it is
+
     @abstractmethod
     def windows(self, text: str) -> list[list[int]]:
         """The whole text as ids, in as many rows as the network needs."""
@@ -38,15 +44,14 @@ class StarClassifier(Classifier[SettingsT]):
     def star_probabilities(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """By text, each of ASPECTS, and stars. Uncalibrated."""
         logits = np.empty((len(texts), OUTPUTS), np.float32)
-        # Prepared beforehand, so that the threads seldom wait for each other's turn at the interpreter.
-        waiting = iter([(index, [*map(_as_row, self.windows(text))]) for index, text in enumerate(texts)])
+        size = min(max(-(-len(texts) // _CORES), _FEWEST_PER_RUN), _MOST_PER_RUN)
+        waiting = iter(range(0, len(texts), size))
 
         def work() -> None:
-            for index, rows in waiting:
-                logits[index] = self._logits(rows)
+            for start in waiting:
+                logits[start : start + size] = self._logits(texts[start : start + size])
 
-        threads = min(_CORES, len(texts) // _FEWEST_PER_THREAD)
-        if threads > 1:
+        if (threads := min(_CORES, -(-len(texts) // size))) > 1:
             with ThreadPoolExecutor(threads) as pool:
                 helpers = [pool.submit(work) for _ in range(threads - 1)]
                 work()
@@ -67,11 +72,13 @@ class StarClassifier(Classifier[SettingsT]):
     def serve(self, graph: bytes, validation: Examples) -> None:
         """End training. The graph that will be served is the one that is calibrated."""
         self._open(graph)
-        self._calibration = fit_calibration(self._features(validation.texts), validation.targets(self.task))
+        features, targets = self._features(validation.texts), validation.targets(self.task)
+        self._calibration = fit_calibration(features, targets, _NEUTRAL_CONTRAST)
 
     def checkpoint(self, train: Examples, suffix: str = ".safetensors") -> Path | None:
         """A path that only a run with the same texts, ratings, settings and seed finds again."""
-        described = f"{self.task} {self.settings.model_dump_json()} {self.seed}".encode()
+        settings = self.settings.model_dump_json(exclude=set(self.serving_settings))
+        described = f"{self.task} {settings} {self.seed}".encode()
         key = sha256(described + train.hashes.tobytes() + train.labels.tobytes() + train.stars.tobytes())
         return self.checkpoints / f"{key.hexdigest()[:24]}{suffix}" if self.checkpoints else None
 
@@ -83,19 +90,23 @@ class StarClassifier(Classifier[SettingsT]):
         features[:, :, :-1] = np.log((stars @ members).clip(min=1e-9))
         return features
 
-    def _logits(self, rows: list[NDArray[np.int64]]) -> Any:
-        # 8-bit layers scale their input by its range, so a text must never share a run with another.
-        logits = [self._session.run(["logits"], {"ids": row})[0][0] for row in rows]
-        return logits[0] if len(rows) == 1 else np.average(logits, axis=0, weights=[row.size for row in rows])
+    def _logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """One run of the graph, during which the interpreter is free for other threads."""
+        by_text = list(map(self.windows, texts))
+        rows = list(chain.from_iterable(by_text))
+        lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+        ids = np.fromiter(chain.from_iterable(rows), np.int64)
+        logits: NDArray[np.float32] = self._session.run(None, {"ids": ids, "lengths": lengths})[0][:, 0]
+        if len(rows) == len(texts):
+            return logits
+        firsts = np.cumsum([0, *map(len, by_text[:-1])])
+        means = np.add.reduceat(logits * lengths[:, None], firsts) / np.add.reduceat(lengths, firsts)[:, None]
+        return np.asarray(means, np.float32)
 
     def _open(self, graph: bytes) -> None:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # threads take a text each, which wastes none on waiting
+        options.intra_op_num_threads = 1  # each thread takes its own texts, so none waits for another
         self._graph = graph
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-
-
-def _as_row(ids: list[int]) -> NDArray[np.int64]:
-    return np.array(ids, dtype=np.int64)[None]
