@@ -65,3 +65,10 @@ def test_the_fdas_file_fills_gaps_and_never_guesses(store, load, tmp_path):
     ]
     with pytest.raises(InvalidInputError, match="ActiveIngredient"):
         load_fda_names(store, tmp_path / "rows.csv")
+
+
+@pytest.mark.parametrize("content", ["", "ApplNo\tForm\n1\tTABLET\n"])
+def test_a_file_without_the_fdas_headings_is_told_which_it_needs(store, tmp_path, content):
+    (path := tmp_path / "Products.txt").write_text(content)
+    with pytest.raises(InvalidInputError, match="DrugName and ActiveIngredient"):
+        load_fda_names(store, path)

@@ -12,6 +12,7 @@ from rxpulse_services.db.tables import drug_names
 from rxpulse_services.drugs.mapping import remap
 from rxpulse_services.drugs.names import drug_of_ingredients, name_key
 from rxpulse_services.files.columns import header_key
+from rxpulse_services.files.formats.base import NoHeaderError
 from rxpulse_services.files.tables import open_table
 from rxpulse_services.reviews.filters import MAX_NAME_LENGTH
 from rxpulse_services.store import Store
@@ -29,7 +30,10 @@ class FdaNames(BaseModel):
 
 def load_fda_names(store: Store, path: Path) -> FdaNames:
     """Replaces the names of an earlier load."""
-    table = open_table(path, {})
+    try:
+        table = open_table(path, {})
+    except NoHeaderError:  # its advice is for files of reviews
+        raise InvalidInputError(_WRONG_FILE) from None
     headings = list(map(header_key, table.header))
     if not set(_HEADINGS) <= set(headings):
         raise InvalidInputError(_WRONG_FILE)

@@ -40,11 +40,13 @@ def best_header(candidates: Iterable[Sequence[str]], chosen: Chosen) -> int | No
     return found
 
 
-def no_header() -> InvalidInputError:
-    return InvalidInputError(
-        "No header was found. The file needs a column such as text, review or comment; "
-        "name another with --column text=NAME."
-    )
+class NoHeaderError(InvalidInputError):
+    def __init__(
+        self,
+        message: str = "No header was found. The file needs a column such as text, review or comment; "
+        "name another with --column text=NAME.",
+    ) -> None:
+        super().__init__(message)
 
 
 def cell_text(value: object) -> str:

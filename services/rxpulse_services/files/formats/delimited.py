@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_services.files.formats.base import TITLE_LINES, Chosen, Row, best_header, no_header
+from rxpulse_services.files.formats.base import TITLE_LINES, Chosen, NoHeaderError, Row, best_header
 from rxpulse_services.files.formats.source import MAX_LINE_LENGTH, Source
 
 _SEPARATORS = ",\t;|"
@@ -22,7 +22,7 @@ class DelimitedTable:
             for (_, line), separator in readings
         ]
         if (best := best_header(candidates, chosen)) is None:
-            raise no_header()
+            raise NoHeaderError()
         self.header = candidates[best]
         (self._header_line, _), self._separator = readings[best]
 

@@ -8,7 +8,7 @@ import pyarrow
 from pyarrow.parquet import ParquetFile
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_services.files.formats.base import Chosen, Row, best_header, cell_text, no_header
+from rxpulse_services.files.formats.base import Chosen, NoHeaderError, Row, best_header, cell_text
 from rxpulse_services.files.formats.source import Source
 
 _BATCH = 500
@@ -24,7 +24,7 @@ class ParquetTable:
             source.check_size(packed + about.num_rows * about.num_columns)
             self.header: list[str] = file.schema_arrow.empty_table().flatten().column_names
         if best_header([self.header], chosen) is None:
-            raise no_header()
+            raise NoHeaderError()
 
     def __iter__(self) -> Iterator[Row]:
         with self._open() as file:

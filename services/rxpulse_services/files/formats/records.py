@@ -11,11 +11,11 @@ from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.files.formats.base import (
     MAX_COLUMNS,
     Chosen,
+    NoHeaderError,
     Row,
     best_header,
     cell_text,
     flatten,
-    no_header,
 )
 from rxpulse_services.files.formats.source import MAX_LINE_LENGTH, Source
 
@@ -39,7 +39,7 @@ class RecordTable:
         self._keys = list(keys)
         self.header = list(map(cell_text, keys))
         if best_header([self.header], chosen) is None:
-            raise no_header()
+            raise NoHeaderError()
 
     @property
     def share_read(self) -> float:

@@ -15,10 +15,10 @@ from rxpulse_services.files.formats.base import (
     MAX_COLUMNS,
     TITLE_LINES,
     Chosen,
+    NoHeaderError,
     Row,
     best_header,
     cell_text,
-    no_header,
 )
 from rxpulse_services.files.formats.source import Source
 
@@ -62,7 +62,7 @@ class WorkbookTable:
                 f"Choose a sheet with --sheet: {', '.join(headers or workbook.sheetnames)}."
             )
         if not headers:
-            raise no_header()
+            raise NoHeaderError()
         [(title, (best, self.header))] = headers.items()
         for line, cells in islice(enumerate(_cells(workbook[title]), 1), best + 1, _EXCEL_ROWS):
             if any(map(str.strip, cells)) and cells != self.header:
