@@ -10,6 +10,7 @@ from rxpulse_services.models.classify import Answer, Refusal, classify_many
 
 MAX_WAITING_TEXTS = 2000
 # Small batches that overlap keep the cores busy, where one large batch and its answers would take turns.
+# Twelve texts is also the most that a network reads without starting a thread.
 _USUAL_BATCH, _BATCHES_AT_ONCE = 12, 2
 _ROUNDS = 32  # a long line makes for larger batches
 

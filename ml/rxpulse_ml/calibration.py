@@ -61,4 +61,5 @@ def _with_contrast(
     def neutral_share(tried: NDArray[np.float64]) -> float:
         return float(softmax(rows @ tried, axis=1)[:, _NEUTRAL].mean())
 
-    return changed(brentq(lambda shift: neutral_share(changed(shift)) - neutral_share(matrix), -100, 100))
+    share = neutral_share(matrix)
+    return changed(brentq(lambda shift: neutral_share(changed(shift)) - share, -100, 100))

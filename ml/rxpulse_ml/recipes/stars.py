@@ -51,14 +51,12 @@ class StarClassifier(Classifier[SettingsT]):
             for start in waiting:
                 logits[start : start + size] = self._logits(texts[start : start + size])
 
-        if (threads := min(_CORES, -(-len(texts) // size))) > 1:
-            with ThreadPoolExecutor(threads) as pool:
-                helpers = [pool.submit(work) for _ in range(threads - 1)]
-                work()
-            for helper in helpers:
-                helper.result()
-        else:
+        threads = min(_CORES, -(-len(texts) // size))
+        with ThreadPoolExecutor(_CORES) as pool:  # it starts a thread only for what is submitted
+            helpers = [pool.submit(work) for _ in range(threads - 1)]
             work()
+        for helper in helpers:
+            helper.result()
         return softmax(logits.reshape(len(texts), len(ASPECTS), len(CLASS_OF_STARS)))
 
     def save(self, folder: Path) -> None:

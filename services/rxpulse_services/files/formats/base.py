@@ -41,6 +41,8 @@ def best_header(candidates: Iterable[Sequence[str]], chosen: Chosen) -> int | No
 
 
 class NoHeaderError(InvalidInputError):
+    """Takes its message as an argument, because unpickling passes it back."""
+
     def __init__(
         self,
         message: str = "No header was found. The file needs a column such as text, review or comment; "
