@@ -20,7 +20,7 @@ from timing import command, corpus_argument, fastest, resident_megabytes, servin
 
 from rxpulse_ml.manifest import SHIPPED_MODELS
 from rxpulse_ml.model import load_model
-from rxpulse_services.memory import collect_rarely
+from rxpulse_services.core.memory import collect_rarely
 from rxpulse_services.models.classify import score_texts
 from rxpulse_services.reviews.examples import file_examples
 

@@ -7,10 +7,10 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from timing import corpus_argument, fastest
 
-from rxpulse_ml.cleaning import PAPER_1_CLEANING, WordReader
 from rxpulse_ml.evaluation.evaluate import evaluate
 from rxpulse_ml.labels import Task
 from rxpulse_ml.plans import EvaluationPlan
+from rxpulse_ml.text.cleaning import PAPER_1_CLEANING, WordReader
 from rxpulse_services.reviews.examples import file_examples
 
 TASK = Task(("effectiveness",), 2)

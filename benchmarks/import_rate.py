@@ -17,8 +17,8 @@ from tempfile import TemporaryDirectory
 import psycopg
 from timing import corpus_argument
 
+from rxpulse_services.core.memory import collect_rarely
 from rxpulse_services.files.importing import import_file
-from rxpulse_services.memory import collect_rarely
 from rxpulse_services.startup import open_store
 
 

@@ -5,16 +5,16 @@ from pathlib import Path
 import numpy as np
 from timing import corpus_argument
 
-from rxpulse_ml.explanation import word_effects
-from rxpulse_ml.language import is_foreign
 from rxpulse_ml.manifest import SHIPPED_MODELS
-from rxpulse_ml.metrics import binary_accuracy
 from rxpulse_ml.model import load_model
-from rxpulse_ml.split import text_hash
-from rxpulse_ml.text import has_words
-from rxpulse_services.drugs.collections import built_in_collections
-from rxpulse_services.files.reader import ReadOptions, Rejected, ReviewFile
+from rxpulse_ml.recipes.explanation import word_effects
+from rxpulse_ml.text.language import is_foreign
+from rxpulse_ml.text.repair import has_words
+from rxpulse_ml.text.split import text_hash
+from rxpulse_ml.training.metrics import binary_accuracy
 from rxpulse_services.models.explain import explain
+from rxpulse_services.names.collections import built_in_collections
+from rxpulse_services.records.reader import ReadOptions, Rejected, ReviewFile
 from rxpulse_services.reviews.examples import file_examples
 
 AGES = {

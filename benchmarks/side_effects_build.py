@@ -13,8 +13,8 @@ from sklearn.linear_model import LogisticRegression
 from rxpulse_ml.side_effects.extract import candidates
 from rxpulse_ml.side_effects.indications import indications
 from rxpulse_ml.side_effects.status import BIAS, LABELS, SCALE, WEIGHTS
-from rxpulse_ml.split import split_of, text_hash
-from rxpulse_ml.text import clean_text
+from rxpulse_ml.text.repair import clean_text
+from rxpulse_ml.text.split import split_of, text_hash
 
 # A feature of these families is fitted as a shared weight plus its own, and stored as their sum.
 KINDS = ("effect", "either", "illness")

@@ -14,8 +14,8 @@ from typing import Any
 
 from openpyxl import load_workbook
 
-from rxpulse_ml.split import text_hash
-from rxpulse_ml.text import clean_text
+from rxpulse_ml.text.repair import clean_text
+from rxpulse_ml.text.split import text_hash
 
 # Start, end, concept and status. PsyTAR's spans have no concept, and their status is the sheet's name.
 Span = tuple[int, int, str, str]

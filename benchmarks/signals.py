@@ -7,10 +7,10 @@ import numpy as np
 from rxpulse_ml.side_effects.vocabulary import concepts
 from rxpulse_services.alerts.detection import SENTIMENT, find_shifts
 from rxpulse_services.alerts.watch import history_of
-from rxpulse_services.drugs.disproportionality import disproportionality
 from rxpulse_services.drugs.side_effects import SideEffectRequest, concept_counts, drug_side_effects
 from rxpulse_services.facts.snapshot import current_facts
 from rxpulse_services.startup import open_store
+from rxpulse_services.statistics.disproportionality import disproportionality
 
 KNOWN = {
     "lisinopril": "cough",

@@ -9,9 +9,9 @@ from timing import corpus_argument
 
 from rxpulse_ml.model import load_model
 from rxpulse_ml.plans import Plan
-from rxpulse_ml.training import train_model
-from rxpulse_services.drugs.shares import share_of
+from rxpulse_ml.training.train import train_model
 from rxpulse_services.reviews.examples import file_examples
+from rxpulse_services.statistics.shares import share_of
 
 
 def read_by(model, examples):

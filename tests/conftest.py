@@ -3,8 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
-from rxpulse_services.db.tables import corpus
-from rxpulse_services.facts.blocks import BLOCK_SIZE
+from rxpulse_services.db.blocks import BLOCK_SIZE
+from rxpulse_services.db.tables.reviews import corpus
 from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.files.importing import import_file
 from rxpulse_services.startup import open_store

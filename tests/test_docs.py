@@ -9,7 +9,7 @@ from typer.main import get_command
 
 from rxpulse_cli.main import app
 from rxpulse_ml.manifest import SHIPPED_MODELS, read_manifest
-from rxpulse_services.settings import Settings
+from rxpulse_services.core.settings import Settings
 from tests.support.programs import BIN, ROOT
 from tests.support.reviews import invented_rows, write_csv
 from tests.support.servers import serving

@@ -13,9 +13,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from rxpulse_api.problems import is_for_programs, problem
 from rxpulse_api.web.rendering import link, see
+from rxpulse_services.db.cache import Recent
+from rxpulse_services.db.store import Store
 from rxpulse_services.keys import ApiKey, credentials, hash_secret, session_name
-from rxpulse_services.recent import Recent
-from rxpulse_services.store import Store
 
 OPEN_PATHS = frozenset({"/healthz", "/readyz", "/docs", "/openapi.json", "/sign-in"})
 DOCS_ASSETS = "/docs/assets"

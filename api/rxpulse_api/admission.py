@@ -8,8 +8,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rxpulse_api.gathering import MAX_WAITING_TEXTS
 from rxpulse_api.problems import problem
-from rxpulse_services.files.formats.source import MAX_FILE_BYTES
-from rxpulse_services.settings import Settings
+from rxpulse_services.core.settings import Settings
+from rxpulse_services.tables.source import MAX_FILE_BYTES
 
 MAX_IN_FLIGHT = 256
 MAX_BYTES_IN_FLIGHT = 128 * 2**20

@@ -32,11 +32,11 @@ from rxpulse_api.web import home, operate, sign_in
 from rxpulse_api.web.rendering import STATIC
 from rxpulse_ml.errors import DamagedModelError
 from rxpulse_services import __version__
-from rxpulse_services.drugs.answers import NOTICE
+from rxpulse_services.db.store import Store
 from rxpulse_services.models.classify import classify_many
 from rxpulse_services.models.loading import LoadedModels
-from rxpulse_services.monitoring.counters import Counters
-from rxpulse_services.store import Store
+from rxpulse_services.operations.counters import Counters
+from rxpulse_services.reviews.notice import NOTICE
 
 
 def create_app(store: Store, bound_host: str) -> FastAPI:

@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import Depends, Header, Path, Request
 from pydantic import BaseModel, ConfigDict, Field
 
+from rxpulse_services.core.fields import Name
+from rxpulse_services.core.paging import DEFAULT_LIMIT, MAX_LIMIT
+from rxpulse_services.db.store import Store
 from rxpulse_services.jobs.submit import KEYLESS, Submitter
 from rxpulse_services.keys import ApiKey
-from rxpulse_services.paging import DEFAULT_LIMIT, MAX_LIMIT
-from rxpulse_services.reviews.filters import Name
-from rxpulse_services.store import Store
 
 _HeaderValue = Annotated[str, Field(max_length=300, pattern=r"^[^\s\x00-\x1f][^\x00-\x1f]*$")]
 

@@ -7,8 +7,8 @@ from fastapi.responses import Response, StreamingResponse
 from pydantic import BaseModel, Field
 
 from rxpulse_api.context import Paging
-from rxpulse_services.files.writing import MEDIA_TYPES, FileFormat, Table, encode
-from rxpulse_services.paging import EVERY_ROW
+from rxpulse_services.core.paging import EVERY_ROW
+from rxpulse_services.tables.writing import MEDIA_TYPES, FileFormat, Table, encode
 
 T = TypeVar("T", bound=BaseModel)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rxpulse_ml.model import Model
-from rxpulse_services.errors import BusyError
+from rxpulse_services.core.errors import BusyError
 from rxpulse_services.models.classify import Answer, Refusal, classify_many
 
 MAX_WAITING_TEXTS = 2000

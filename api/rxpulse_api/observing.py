@@ -7,8 +7,8 @@ import time
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from rxpulse_services.logs import log_context
-from rxpulse_services.monitoring.counters import Counters
+from rxpulse_services.core.logs import log_context
+from rxpulse_services.operations.counters import Counters
 
 _USABLE_ID = re.compile(rb"[\w.:-]{1,100}")
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "DELETE"})

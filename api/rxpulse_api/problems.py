@@ -14,8 +14,8 @@ from starlette.types import Scope
 
 from rxpulse_api.web.rendering import page
 from rxpulse_ml.errors import DamagedModelError, InvalidInputError, MissingExtraError, RxPulseError
-from rxpulse_ml.text import printable
-from rxpulse_services.errors import BusyError, ConflictError, ForbiddenError, NotFoundError
+from rxpulse_ml.text.repair import printable
+from rxpulse_services.core.errors import BusyError, ConflictError, ForbiddenError, NotFoundError
 
 MEDIA_TYPE = "application/problem+json"
 

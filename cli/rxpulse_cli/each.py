@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from rxpulse_cli.output import print_json, progress_bar, say
 from rxpulse_ml.errors import RxPulseError
 from rxpulse_ml.progress import Progress
-from rxpulse_services.errors import BlockedError
+from rxpulse_services.core.errors import BlockedError
 
 T = TypeVar("T")
 

@@ -12,8 +12,8 @@ from rxpulse_cli.output import Json, answer, print_json
 from rxpulse_cli.stores import Demo, catch_up, open_store
 
 if TYPE_CHECKING:
-    from rxpulse_services.files.writing import Table
-    from rxpulse_services.store import Store
+    from rxpulse_services.db.store import Store
+    from rxpulse_services.tables.writing import Table
 
 _ROWS_SHOWN = 25
 
@@ -63,7 +63,7 @@ class Question:
         return store
 
     def rows(self, limit: int | None) -> int:
-        from rxpulse_services.paging import EVERY_ROW
+        from rxpulse_services.core.paging import EVERY_ROW
 
         return limit or (EVERY_ROW if self.output else _ROWS_SHOWN)
 
@@ -77,7 +77,7 @@ class Question:
         (print_json if self._as_json else as_text)(result)
 
     def write(self, table: "Table") -> None:
-        from rxpulse_services.files.writing import write_table
+        from rxpulse_services.tables.writing import write_table
 
         assert self.output
         write_table(table, self.output)

@@ -23,7 +23,7 @@ from rxpulse_cli.commands import (
     training,
 )
 from rxpulse_cli.output import report_error
-from rxpulse_services.memory import collect_rarely
+from rxpulse_services.core.memory import collect_rarely
 
 app = typer.Typer(
     help="What patients say about a drug.",

@@ -76,7 +76,7 @@ def report_error(error: Exception, as_json: bool) -> None:
     from pydantic import ValidationError
     from sqlalchemy.exc import OperationalError
 
-    from rxpulse_services.logs import describe
+    from rxpulse_services.core.logs import describe
 
     if isinstance(error, ValidationError):
         message = "; ".join(

@@ -8,13 +8,13 @@ if TYPE_CHECKING:
     from rxpulse_ml.labels import Aspect
     from rxpulse_services.drugs.breakdown import Breakdown
     from rxpulse_services.drugs.comparison import Comparison, Sides
-    from rxpulse_services.drugs.differences import Difference
     from rxpulse_services.drugs.ranking import Ranking
     from rxpulse_services.drugs.sentiment import Sentiment
-    from rxpulse_services.drugs.shares import Share
     from rxpulse_services.drugs.side_effects import SideEffects
     from rxpulse_services.drugs.summaries import Summary
     from rxpulse_services.drugs.trend import Point, Trend, TrendTest
+    from rxpulse_services.statistics.differences import Difference
+    from rxpulse_services.statistics.shares import Share
 
 _FIGURES = ("Reviews", "Stars positive", "Stars negative", "Text positive")
 _QUOTED_EFFECTS = 5

@@ -7,8 +7,8 @@ import typer
 from rxpulse_cli.output import progress_bar, say
 
 if TYPE_CHECKING:
+    from rxpulse_services.db.store import Store
     from rxpulse_services.reviews.backlog import Backlog
-    from rxpulse_services.store import Store
 
 _QUICK_BLOCKS = 6
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
-# Known without Alembic, which is slow to import. A test keeps it true.
-HEAD = "0003"
+# Known without Alembic, which is slow to import.
+HEAD = max(path.name[:4] for path in (Path(__file__).parent / "versions").glob("[0-9]*.py"))
 
 _ADVISORY_LOCK = 0x7278_7075_6C73_65
 

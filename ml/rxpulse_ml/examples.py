@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rxpulse_ml.labels import ASPECTS, LABELS, Aspect, Label, Task
-from rxpulse_ml.split import Split, split_of, text_hash
-from rxpulse_ml.text import clean_text, has_words
+from rxpulse_ml.text.repair import clean_text, has_words
+from rxpulse_ml.text.split import Split, split_of, text_hash
 
 UNLABELLED = -1
 

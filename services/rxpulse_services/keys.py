@@ -8,11 +8,12 @@ from typing import Literal
 from pydantic import BaseModel
 from sqlalchemy import func, select
 
+from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.db.bulk import upsert
-from rxpulse_services.db.tables import api_keys, now, sessions
-from rxpulse_services.errors import NotFoundError
-from rxpulse_services.recent import outlast_readers
-from rxpulse_services.store import Store
+from rxpulse_services.db.cache import outlast_readers
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.base import now
+from rxpulse_services.db.tables.keys import api_keys, sessions
 
 Scope = Literal["read", "admin"]
 

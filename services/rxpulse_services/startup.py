@@ -3,12 +3,12 @@
 import fcntl
 
 import rxpulse_migrations
+from rxpulse_services.core.errors import ConflictError
+from rxpulse_services.core.settings import Settings, load_settings
 from rxpulse_services.db.engine import use_write_ahead_log
-from rxpulse_services.errors import ConflictError
+from rxpulse_services.db.store import Store
 from rxpulse_services.keys import install_first_key
 from rxpulse_services.models.registry import install_shipped_models
-from rxpulse_services.settings import Settings, load_settings
-from rxpulse_services.store import Store
 
 
 def open_store(settings: Settings | None = None) -> Store:

@@ -4,10 +4,10 @@ import re
 import pytest
 from sqlalchemy import select
 
-from rxpulse_services.db.tables import api_keys
+from rxpulse_services.core.logs import configure_logging
+from rxpulse_services.core.settings import Settings
+from rxpulse_services.db.tables.keys import api_keys
 from rxpulse_services.keys import create_key, revoke_key
-from rxpulse_services.logs import configure_logging
-from rxpulse_services.settings import Settings
 from rxpulse_services.startup import open_store
 from tests.support.programs import free_port
 

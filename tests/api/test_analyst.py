@@ -8,8 +8,8 @@ import pyarrow.parquet
 import pytest
 from openpyxl import load_workbook
 
-from rxpulse_services.files import writing
 from rxpulse_services.reviews.analysis import analyse_reviews
+from rxpulse_services.tables import writing
 from tests.support.reviews import invented_rows
 
 FORMULA = '=HYPERLINK("http://example.org","awful")'

@@ -5,7 +5,7 @@ import pytest
 
 from rxpulse_api import gathering
 from rxpulse_ml.model import load_model
-from rxpulse_services.errors import BusyError
+from rxpulse_services.core.errors import BusyError
 from rxpulse_services.models.classify import classify_many
 
 GOOD, BAD = "It worked wonderfully and gave me my life back.", "Horrible cough, and it did nothing for me."

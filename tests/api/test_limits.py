@@ -6,8 +6,8 @@ import pytest
 
 from rxpulse_api import admission
 from rxpulse_api.app import create_app
+from rxpulse_services.core.settings import Settings
 from rxpulse_services.keys import create_key
-from rxpulse_services.settings import Settings
 from rxpulse_services.startup import open_store
 
 JSON = {"Content-Type": "application/json"}

@@ -4,9 +4,10 @@ from datetime import timedelta
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from rxpulse_services.db.tables import jobs, now
+from rxpulse_services.db.tables.base import now
+from rxpulse_services.db.tables.jobs import jobs
+from rxpulse_services.jobs.tracking import track
 from rxpulse_services.reviews.analysis import analyse_reviews
-from rxpulse_services.tracking import track
 from tests.end_to_end.journey import finished
 from tests.support.reviews import rated_rows
 from tests.support.servers import serving

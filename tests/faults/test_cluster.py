@@ -10,17 +10,17 @@ import pytest
 
 from rxpulse_ml.manifest import SHIPPED_MODELS
 from rxpulse_ml.model import load_model
+from rxpulse_services.core.settings import Settings
 from rxpulse_services.files.importing import import_file
 from rxpulse_services.files.scoring import score_file
 from rxpulse_services.jobs.leases import MAX_ATTEMPTS
 from rxpulse_services.jobs.queue import KINDS
-from rxpulse_services.models.evaluation import compare_versions, evaluate_stored
-from rxpulse_services.models.requests import EvaluationRequest, TrainingRequest
-from rxpulse_services.models.training import train
 from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.reviews.backlog import read_backlog
-from rxpulse_services.settings import Settings
 from rxpulse_services.startup import open_store
+from rxpulse_services.training.evaluation import compare_versions, evaluate_stored
+from rxpulse_services.training.requests import EvaluationRequest, TrainingRequest
+from rxpulse_services.training.train import train
 from rxpulse_services.webmd.scraping import scrape
 from tests.end_to_end.journey import finished
 from tests.support.contents import assert_same, contents

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rxpulse_ml.language import is_foreign
 from rxpulse_ml.manifest import SHIPPED_MODELS
 from rxpulse_ml.model import load_model
-from rxpulse_ml.sentences import sentence_spans
+from rxpulse_ml.text.language import is_foreign
+from rxpulse_ml.text.sentences import sentence_spans
 from rxpulse_services.models.classify import classify, classify_many, score_texts
 from rxpulse_services.models.explain import explain
 

@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 from rxpulse_ml.evaluation.evaluate import evaluate
-from rxpulse_ml.language import is_foreign
-from rxpulse_ml.metrics import binary_accuracy
 from rxpulse_ml.model import load_model
 from rxpulse_ml.plans import EvaluationPlan
-from rxpulse_services.drugs.names import drug_name, known_names
+from rxpulse_ml.text.language import is_foreign
+from rxpulse_ml.training.metrics import binary_accuracy
 from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.files.importing import import_file
+from rxpulse_services.names.ingredients import drug_name, known_names
 from rxpulse_services.reviews.examples import file_examples, stored_examples
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.moderation import list_flagged

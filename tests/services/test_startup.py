@@ -1,5 +1,7 @@
 import subprocess
+from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -9,16 +11,17 @@ from sqlalchemy import text
 
 import rxpulse_migrations
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_services.db.tables import metadata
+from rxpulse_services.core.errors import ConflictError
+from rxpulse_services.core.settings import load_settings
+from rxpulse_services.db import tables
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.base import metadata
 from rxpulse_services.demo import open_demo_store
 from rxpulse_services.drugs.directory import list_drugs
 from rxpulse_services.drugs.sentiment import drug_sentiment
-from rxpulse_services.errors import ConflictError
 from rxpulse_services.models.registry import list_models
 from rxpulse_services.reviews.analysis import analyse_reviews
-from rxpulse_services.settings import load_settings
 from rxpulse_services.startup import open_store
-from rxpulse_services.store import Store
 from tests.support.programs import RXPULSE
 
 
@@ -28,6 +31,8 @@ def test_migrations_build_exactly_the_declared_schema(store):
         == rxpulse_migrations.HEAD
     )
     with store.read() as connection:
+        for module in iter_modules(tables.__path__, f"{tables.__name__}."):
+            import_module(module.name)
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 

@@ -2,17 +2,12 @@
 
 from sqlalchemy import select
 
-from rxpulse_services.db.tables import (
-    findings,
-    links_with_listings,
-    listings,
-    models,
-    review_listings,
-    reviews,
-    scores,
-)
+from rxpulse_services.db.tables.analysis import findings, scores
+from rxpulse_services.db.tables.models import models
+from rxpulse_services.db.tables.names import listings
+from rxpulse_services.db.tables.reviews import links_with_listings, review_listings, reviews
 from rxpulse_services.models.registry import aggregate_model
-from rxpulse_services.reviews.review import REVIEW_FIELDS
+from rxpulse_services.records.review import REVIEW_FIELDS
 
 
 def contents(store):

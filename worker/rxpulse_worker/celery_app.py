@@ -8,14 +8,14 @@ from typing import Any
 from celery import signals
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_services.errors import NotFoundError
+from rxpulse_services.core.errors import NotFoundError
+from rxpulse_services.core.settings import Settings
+from rxpulse_services.db.store import Store
 from rxpulse_services.jobs import leases
 from rxpulse_services.jobs.broker import RUN_JOB_TASK, announce, celery_app, workers_answering
 from rxpulse_services.jobs.pulse import is_ticking
 from rxpulse_services.jobs.queue import KINDS, get_job
 from rxpulse_services.jobs.tick import tick
-from rxpulse_services.settings import Settings
-from rxpulse_services.store import Store
 from rxpulse_worker.lanes import Lanes
 
 TICK_TASK = "rxpulse.tick"

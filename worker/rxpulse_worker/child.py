@@ -10,7 +10,7 @@ from contextlib import suppress
 from threading import Thread
 from typing import Any
 
-from rxpulse_services.settings import Settings
+from rxpulse_services.core.settings import Settings
 
 
 def spawn(module: str, settings: Settings, payload: Any = None) -> subprocess.Popen[bytes]:

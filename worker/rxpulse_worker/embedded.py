@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
 
-from rxpulse_services.logs import configure_logging
-from rxpulse_services.settings import Settings
-from rxpulse_services.store import Store
+from rxpulse_services.core.logs import configure_logging
+from rxpulse_services.core.settings import Settings
+from rxpulse_services.db.store import Store
 from rxpulse_worker import child
 
 _POLL_SECONDS = 0.25

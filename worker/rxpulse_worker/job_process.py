@@ -9,12 +9,12 @@ import time
 from sqlalchemy.exc import OperationalError
 
 from rxpulse_ml.errors import RxPulseError
+from rxpulse_services.core.logs import configure_logging, describe, log_context
+from rxpulse_services.core.memory import collect_rarely
+from rxpulse_services.db.store import Store
 from rxpulse_services.jobs import leases
 from rxpulse_services.jobs.queue import Job
 from rxpulse_services.jobs.work import perform
-from rxpulse_services.logs import configure_logging, describe, log_context
-from rxpulse_services.memory import collect_rarely
-from rxpulse_services.store import Store
 from rxpulse_worker.child import read_orders
 
 _REPORT_SECONDS = 0.5

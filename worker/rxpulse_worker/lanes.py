@@ -4,10 +4,10 @@ import logging
 import subprocess
 from threading import Event, Thread
 
+from rxpulse_services.core.logs import log_context
+from rxpulse_services.db.store import Store
 from rxpulse_services.jobs import leases
 from rxpulse_services.jobs.queue import KINDS, Job, Kind
-from rxpulse_services.logs import log_context
-from rxpulse_services.store import Store
 from rxpulse_worker import child
 
 log = logging.getLogger(__name__)

@@ -11,11 +11,11 @@ from starlette.concurrency import run_in_threadpool
 from typing_extensions import TypedDict
 
 from rxpulse_api.context import Strict
-from rxpulse_ml.text import MAX_TEXT_LENGTH
+from rxpulse_ml.text.repair import MAX_TEXT_LENGTH
+from rxpulse_services.core.fields import Name
 from rxpulse_services.models import classify as service
 from rxpulse_services.models.explain import ExplainedAnswer, explain
 from rxpulse_services.models.loading import LoadedModels
-from rxpulse_services.reviews.filters import Name
 
 MAX_ITEMS = 1000
 

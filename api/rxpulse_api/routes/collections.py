@@ -7,12 +7,12 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from rxpulse_api.context import AppStore, Paging, PathName, Strict
-from rxpulse_services import tracking
-from rxpulse_services.drugs import collections
+from rxpulse_services.core.fields import Name
+from rxpulse_services.core.paging import Page, page_by_name
+from rxpulse_services.jobs import tracking
 from rxpulse_services.jobs.queue import Job
 from rxpulse_services.jobs.submit import Submitter
-from rxpulse_services.paging import Page, page_by_name
-from rxpulse_services.reviews.filters import Name
+from rxpulse_services.names import collections
 
 router = APIRouter(prefix="/collections", tags=["collections"])
 

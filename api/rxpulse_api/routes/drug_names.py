@@ -10,9 +10,9 @@ from fastapi import APIRouter, Query, UploadFile
 from pydantic import Field
 
 from rxpulse_api.context import AppStore, Paging, PathName, Strict
-from rxpulse_services.drugs import fda, mapping
-from rxpulse_services.paging import Page, page_by_name
-from rxpulse_services.reviews.filters import Name
+from rxpulse_services.core.fields import Name
+from rxpulse_services.core.paging import Page, page_by_name
+from rxpulse_services.names import fda, mapping
 
 router = APIRouter(prefix="/drug-names", tags=["drug names"])
 

@@ -7,10 +7,11 @@ from pydantic import Field
 
 from rxpulse_api.context import AppStore, DrugName, Strict
 from rxpulse_api.downloads import FILES, Downloadable, Listed, answer
+from rxpulse_services.core.fields import Name
+from rxpulse_services.core.paging import Page
 from rxpulse_services.drugs import breakdown, comparison, directory, ranking, sentiment, side_effects, trend
 from rxpulse_services.drugs.tables import page_table, table_of
-from rxpulse_services.paging import Page
-from rxpulse_services.reviews.filters import Filters, Name
+from rxpulse_services.reviews.filters import Filters
 
 router = APIRouter(tags=["drugs"], responses=FILES)
 

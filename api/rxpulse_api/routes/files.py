@@ -8,12 +8,12 @@ from pydantic import BeforeValidator, Field, Json
 from rxpulse_api.context import Strict, Submit
 from rxpulse_api.routes.jobs import accepted
 from rxpulse_ml.plans import EvaluationPlan
+from rxpulse_services.core.fields import Name
 from rxpulse_services.files.batches import ImportOptions
-from rxpulse_services.files.columns import chosen_columns
-from rxpulse_services.files.dates import DateOrder
-from rxpulse_services.files.reader import ReadOptions
 from rxpulse_services.jobs.queue import Job
-from rxpulse_services.reviews.filters import Name
+from rxpulse_services.records.dates import DateOrder
+from rxpulse_services.records.reader import ReadOptions
+from rxpulse_services.tables.columns import chosen_columns
 
 router = APIRouter(tags=["files"])
 

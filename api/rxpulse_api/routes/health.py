@@ -5,8 +5,8 @@ from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
 from rxpulse_api.context import AppStore
-from rxpulse_services.health import readiness
-from rxpulse_services.monitoring.metrics import render_metrics
+from rxpulse_services.operations.health import readiness
+from rxpulse_services.operations.metrics import render_metrics
 
 router = APIRouter(tags=["health"])
 

@@ -7,10 +7,10 @@ from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 
 from rxpulse_api.context import AppStore, CallerKey, Paging, PathName
 from rxpulse_ml.evaluation.results import Evaluation
-from rxpulse_services.errors import NotFoundError
+from rxpulse_services.core.errors import NotFoundError
+from rxpulse_services.core.paging import Page
 from rxpulse_services.jobs import queue
 from rxpulse_services.jobs.files import result_file
-from rxpulse_services.paging import Page
 
 router = APIRouter(prefix="/jobs", tags=["jobs"])
 

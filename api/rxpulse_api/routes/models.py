@@ -10,9 +10,9 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from rxpulse_api.context import AppStore, Paging, PathName, Strict
+from rxpulse_services.core.fields import Name
+from rxpulse_services.core.paging import Page, page_by_name
 from rxpulse_services.models import archives, registry
-from rxpulse_services.paging import Page, page_by_name
-from rxpulse_services.reviews.filters import Name
 
 _ZIP = "application/zip"
 

@@ -8,10 +8,11 @@ from pydantic import Field
 
 from rxpulse_api.context import AppStore, DrugName, Paging, Strict
 from rxpulse_api.downloads import FILES, Listed, download
+from rxpulse_services.core.fields import Name
 from rxpulse_services.files import exporting
-from rxpulse_services.files.writing import FileFormat
 from rxpulse_services.reviews import browse, moderation
-from rxpulse_services.reviews.filters import Filters, Flag, Name
+from rxpulse_services.reviews.filters import Filters, Flag
+from rxpulse_services.tables.writing import FileFormat
 
 router = APIRouter(tags=["reviews"])
 

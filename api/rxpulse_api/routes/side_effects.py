@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 
 from rxpulse_api.context import Paging, Strict
 from rxpulse_ml.side_effects.vocabulary import concepts
-from rxpulse_services.paging import Page, page_by_name
+from rxpulse_services.core.fields import Name
+from rxpulse_services.core.paging import Page, page_by_name
 from rxpulse_services.reviews.extraction import Extraction, extract_mentions
-from rxpulse_services.reviews.filters import Name
 
 router = APIRouter(prefix="/side-effects", tags=["side effects"])
 

@@ -8,10 +8,10 @@ from pydantic import Field
 
 from rxpulse_api.context import AppStore, Paging, PathName, Strict, Submit
 from rxpulse_api.routes.jobs import accepted
-from rxpulse_services import tracking
+from rxpulse_services.core.fields import Name
+from rxpulse_services.core.paging import Page, page_by_name
+from rxpulse_services.jobs import tracking
 from rxpulse_services.jobs.queue import Job
-from rxpulse_services.paging import Page, page_by_name
-from rxpulse_services.reviews.filters import Name
 
 router = APIRouter(tags=["scraping"])
 

@@ -5,8 +5,8 @@ from itertools import groupby
 from math import ceil
 
 from rxpulse_ml.labels import Aspect
-from rxpulse_services.drugs.shares import Share
 from rxpulse_services.drugs.trend import Point
+from rxpulse_services.statistics.shares import Share
 
 _MOST_LABELS = 8
 

@@ -11,21 +11,22 @@ from rxpulse_api.routes.drugs import NamePart
 from rxpulse_api.web.forms import FromForm
 from rxpulse_api.web.rendering import drug_path, page, see
 from rxpulse_ml.errors import InvalidInputError
+from rxpulse_services.core.errors import NotFoundError
+from rxpulse_services.core.fields import Name
+from rxpulse_services.core.paging import EVERY_ROW
 from rxpulse_services.drugs import directory
-from rxpulse_services.drugs.administration import ROUTES
 from rxpulse_services.drugs.breakdown import BreakdownRequest, drug_breakdown
 from rxpulse_services.drugs.comparison import ComparisonRequest, compare_drugs
-from rxpulse_services.drugs.periods import Interval
 from rxpulse_services.drugs.ranking import rank_drugs
 from rxpulse_services.drugs.sentiment import Sentiment, drug_sentiment
 from rxpulse_services.drugs.side_effects import SideEffectRequest, drug_side_effects
 from rxpulse_services.drugs.trend import TrendRequest, drug_trend
-from rxpulse_services.errors import NotFoundError
-from rxpulse_services.facts.selection import drug_reviews
-from rxpulse_services.paging import EVERY_ROW
-from rxpulse_services.reviews import vocabulary
+from rxpulse_services.names.routes import ROUTES
+from rxpulse_services.records import vocabulary
 from rxpulse_services.reviews.browse import list_reviews
-from rxpulse_services.reviews.filters import Filters, Name
+from rxpulse_services.reviews.filters import Filters
+from rxpulse_services.reviews.selection import drug_reviews
+from rxpulse_services.statistics.periods import Interval
 
 router = APIRouter()
 

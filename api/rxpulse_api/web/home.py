@@ -11,11 +11,11 @@ from rxpulse_api.web.forms import FromForm
 from rxpulse_api.web.rendering import page, see
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.alerts.listing import list_alerts
+from rxpulse_services.core.paging import EVERY_ROW
 from rxpulse_services.drugs import directory
-from rxpulse_services.files.reader import ReadOptions
 from rxpulse_services.jobs.queue import list_jobs
 from rxpulse_services.models.explain import explain
-from rxpulse_services.paging import EVERY_ROW
+from rxpulse_services.records.reader import ReadOptions
 from rxpulse_services.reviews.extraction import extract_mentions
 
 router = APIRouter()

@@ -10,16 +10,15 @@ from rxpulse_api.routes.tracking import ScrapeRequest, TrackRequest
 from rxpulse_api.web.forms import FromForm
 from rxpulse_api.web.rendering import page, see
 from rxpulse_ml.recipes.catalog import RECIPES
-from rxpulse_services import tracking
 from rxpulse_services.alerts.listing import list_alerts
+from rxpulse_services.core.fields import Name
 from rxpulse_services.facts.snapshot import current_facts
 from rxpulse_services.files.batches import ImportOptions
-from rxpulse_services.jobs import queue
+from rxpulse_services.jobs import queue, tracking
 from rxpulse_services.jobs.pulse import is_ticking
 from rxpulse_services.models import registry
-from rxpulse_services.models.requests import EvaluationRequest, TrainingRequest
 from rxpulse_services.reviews import moderation
-from rxpulse_services.reviews.filters import Name
+from rxpulse_services.training.requests import EvaluationRequest, TrainingRequest
 
 router = APIRouter()
 

@@ -12,10 +12,10 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from rxpulse_api.web.charts import trend_chart
-from rxpulse_ml.text import printable
+from rxpulse_ml.text.repair import printable
 from rxpulse_services import __version__
-from rxpulse_services.db.tables import now
-from rxpulse_services.drugs.answers import NOTICE
+from rxpulse_services.db.tables.base import now
+from rxpulse_services.reviews.notice import NOTICE
 
 STATIC = Path(__file__).parent / "static"
 FEW = 30  # fewer reviews than this are drawn as uncertain

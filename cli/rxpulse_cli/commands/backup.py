@@ -9,7 +9,7 @@ from rxpulse_cli.output import Json, answer, progress_bar
 from rxpulse_cli.stores import open_store
 
 if TYPE_CHECKING:
-    from rxpulse_services.backup import Contents
+    from rxpulse_services.operations.backup import Contents
 
 app = typer.Typer()
 
@@ -19,7 +19,7 @@ def backup(
     output: Annotated[Path, typer.Option("--output", "-o", help="A .zip file.")], as_json: Json = False
 ) -> None:
     """Write the database and all models to one file. The service may keep running."""
-    from rxpulse_services.backup import back_up
+    from rxpulse_services.operations.backup import back_up
 
     with progress_bar() as progress:
         contents = back_up(open_store(), output, progress)
@@ -29,8 +29,8 @@ def backup(
 @app.command()
 def restore(file: Path, as_json: Json = False) -> None:
     """Load a backup into an empty store, on SQLite or Postgres."""
-    from rxpulse_services import backup as service
-    from rxpulse_services.settings import load_settings
+    from rxpulse_services.core.settings import load_settings
+    from rxpulse_services.operations import backup as service
 
     with progress_bar() as progress:
         contents = service.restore(load_settings(), file, progress)

@@ -19,7 +19,7 @@ def _default(context: typer.Context, as_json: Json = False) -> None:
 @collections.command("list")
 def list_collections(as_json: Json = False) -> None:
     """The built-in collections and your own."""
-    from rxpulse_services.drugs import collections as service
+    from rxpulse_services.names import collections as service
 
     found = service.list_collections(open_store())
     if as_json:
@@ -31,7 +31,7 @@ def list_collections(as_json: Json = False) -> None:
 @collections.command()
 def show(name: str, as_json: Json = False) -> None:
     """A collection's drugs, one a line."""
-    from rxpulse_services.drugs.collections import get_collection
+    from rxpulse_services.names.collections import get_collection
 
     found = get_collection(open_store(), name)
     answer(found, "\n".join(found.drugs), as_json)
@@ -40,7 +40,7 @@ def show(name: str, as_json: Json = False) -> None:
 @collections.command()
 def save(name: str, drugs: list[str], as_json: Json = False) -> None:
     """Create or replace one of your own."""
-    from rxpulse_services.drugs.collections import save_collection
+    from rxpulse_services.names.collections import save_collection
 
     saved = save_collection(open_store(), name, drugs)
     answer(saved, f"{saved.name} holds {len(saved.drugs)} drugs.", as_json)
@@ -49,7 +49,7 @@ def save(name: str, drugs: list[str], as_json: Json = False) -> None:
 @collections.command()
 def delete(name: str, as_json: Json = False) -> None:
     """Remove one of your own. Its reviews stay."""
-    from rxpulse_services.drugs.collections import delete_collection
+    from rxpulse_services.names.collections import delete_collection
 
     delete_collection(open_store(), name)
     answer({"deleted": name}, f"Deleted {name}.", as_json)

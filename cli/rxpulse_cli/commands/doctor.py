@@ -17,8 +17,8 @@ def doctor(
     as_json: Json = False,
 ) -> None:
     """Check the database, broker, workers and models, and say what is broken."""
-    from rxpulse_services.doctor import diagnose
-    from rxpulse_services.settings import load_settings
+    from rxpulse_services.core.settings import load_settings
+    from rxpulse_services.operations.doctor import diagnose
 
     findings = diagnose(load_settings(), webmd)
     healthy = all(finding.ok for finding in findings)

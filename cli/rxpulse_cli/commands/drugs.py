@@ -11,7 +11,7 @@ from rxpulse_cli.output import print_table
 
 if TYPE_CHECKING:
     from rxpulse_services.drugs.tables import Answer
-    from rxpulse_services.files.writing import Table
+    from rxpulse_services.tables.writing import Table
 
 app = typer.Typer()
 
@@ -112,9 +112,9 @@ def side_effects(
 @asks(filtered=False)
 def drugs(question: Question, part: Part = "") -> None:
     """List the drugs that have reviews."""
+    from rxpulse_services.core.paging import EVERY_ROW
     from rxpulse_services.drugs.directory import list_drugs
     from rxpulse_services.drugs.tables import page_table
-    from rxpulse_services.paging import EVERY_ROW
 
     page = list_drugs(question.store(analysed=False), part, EVERY_ROW)
     rows = [(found.name, found.reviews, ", ".join(found.products)) for found in page.items]
@@ -125,9 +125,9 @@ def drugs(question: Question, part: Part = "") -> None:
 @asks(filtered=False)
 def conditions(question: Question, part: Part = "") -> None:
     """List the conditions that have reviews."""
+    from rxpulse_services.core.paging import EVERY_ROW
     from rxpulse_services.drugs.directory import list_conditions
     from rxpulse_services.drugs.tables import page_table
-    from rxpulse_services.paging import EVERY_ROW
 
     page = list_conditions(question.store(analysed=False), part, EVERY_ROW)
     rows = [(found.name, found.reviews) for found in page.items]

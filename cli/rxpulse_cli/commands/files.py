@@ -45,8 +45,8 @@ def import_files(
 ) -> None:
     """Store reviews from CSV, TSV, XLSX, JSON, Parquet or a saved WebMD page. None is stored twice."""
     from rxpulse_services.files.batches import ImportOptions
-    from rxpulse_services.files.columns import chosen_columns
     from rxpulse_services.files.importing import import_file, preview_file
+    from rxpulse_services.tables.columns import chosen_columns
 
     given = {"drug": drug, "dataset": dataset, "source": source, "scale": scale, "date_order": date_order}
     options = ImportOptions.model_validate({**given, "sheet": sheet, "columns": chosen_columns(column or [])})
@@ -89,10 +89,10 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Add sentiment columns to a copy of a file. Nothing is stored."""
-    from rxpulse_services.files.columns import chosen_columns
-    from rxpulse_services.files.reader import ReadOptions
     from rxpulse_services.files.scoring import score_file
     from rxpulse_services.models.loading import LoadedModels
+    from rxpulse_services.records.reader import ReadOptions
+    from rxpulse_services.tables.columns import chosen_columns
 
     loaded = LoadedModels(open_store()).get(model)
     with progress_bar() as progress:

@@ -62,7 +62,7 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Measure two versions on the stored reviews that neither was trained on."""
-    from rxpulse_services.models.evaluation import compare_versions
+    from rxpulse_services.training.evaluation import compare_versions
 
     found = compare_versions(open_store(), first, second, on)
     if as_json:
@@ -92,8 +92,8 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write a version to one file."""
-    from rxpulse_services.files.output import replacing
     from rxpulse_services.models.archives import export_model
+    from rxpulse_services.tables.output import replacing
 
     with replacing(output) as draft, draft.open("wb") as file:
         written = export_model(open_store(), version, file)

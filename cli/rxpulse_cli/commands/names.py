@@ -22,7 +22,7 @@ _ORIGINS = {
 def list_corrections(context: typer.Context, as_json: Json = False) -> None:
     """List the corrections."""
     if context.invoked_subcommand is None:
-        from rxpulse_services.drugs import mapping
+        from rxpulse_services.names import mapping
 
         found = mapping.list_corrections(open_store())
         answer(
@@ -33,7 +33,7 @@ def list_corrections(context: typer.Context, as_json: Json = False) -> None:
 @app.command()
 def show(name: str, as_json: Json = False) -> None:
     """The drug that a name stands for, and who says so."""
-    from rxpulse_services.drugs.mapping import show_name
+    from rxpulse_services.names.mapping import show_name
 
     found = show_name(open_store(), name)
     answer(found, f"{name} is {found.drug}: {_ORIGINS[found.origin]}.", as_json)
@@ -44,8 +44,8 @@ def correct(name: str, drug: str, as_json: Json = False) -> None:
     """File a name under another drug, or under itself. Stored reviews move at once."""
     from pydantic import TypeAdapter
 
-    from rxpulse_services.drugs.mapping import correct_name
-    from rxpulse_services.reviews.filters import Name
+    from rxpulse_services.core.fields import Name
+    from rxpulse_services.names.mapping import correct_name
 
     found = correct_name(open_store(), *TypeAdapter(tuple[Name, Name]).validate_python((name, drug)))
     answer(found, f"{name} is now {found.drug}.", as_json)
@@ -54,7 +54,7 @@ def correct(name: str, drug: str, as_json: Json = False) -> None:
 @app.command()
 def unset(name: str, as_json: Json = False) -> None:
     """Undo a correction."""
-    from rxpulse_services.drugs.mapping import show_name, undo_correction
+    from rxpulse_services.names.mapping import show_name, undo_correction
 
     undo_correction(store := open_store(), name)
     found = show_name(store, name)
@@ -64,7 +64,7 @@ def unset(name: str, as_json: Json = False) -> None:
 @app.command()
 def load_fda(file: Path, as_json: Json = False) -> None:
     """Load the Products table of Drugs@FDA, for brands that the built-in table lacks."""
-    from rxpulse_services.drugs.fda import load_fda_names
+    from rxpulse_services.names.fda import load_fda_names
 
     done = load_fda_names(open_store(), file)
     answer(

@@ -32,7 +32,7 @@ def paper1(
     as_json: Json = False,
 ) -> None:
     """Naive Bayes, SVM, random forest and CNN on five WebMD sets."""
-    from rxpulse_services.models.reproduction import reproduce_paper1
+    from rxpulse_services.training.reproduction import reproduce_paper1
 
     with progress_bar() as progress:
         tables = reproduce_paper1(open_store(), files or [], corpus, output, most, folds, seed, progress)
@@ -48,7 +48,7 @@ def paper2(
     as_json: Json = False,
 ) -> None:
     """Eighteen classical and recurrent combinations on Drugs.com reviews."""
-    from rxpulse_services.models.reproduction import reproduce_paper2
+    from rxpulse_services.training.reproduction import reproduce_paper2
 
     with progress_bar() as progress:
         tables = reproduce_paper2(file, corpus, output, seed, progress)

@@ -39,7 +39,7 @@ def flagged(
     flag: Annotated[Literal["advert", "repost"], typer.Argument()] = "advert", as_json: Json = False
 ) -> None:
     """The adverts or reposts of all drugs, which no statistic counts."""
-    from rxpulse_services.paging import EVERY_ROW
+    from rxpulse_services.core.paging import EVERY_ROW
     from rxpulse_services.reviews.moderation import list_flagged
 
     (print_json if as_json else _print_reviews)(list_flagged(open_store(), flag, EVERY_ROW))

@@ -27,8 +27,8 @@ def serve(
     import uvicorn
 
     from rxpulse_api.app import create_app, warm_up
-    from rxpulse_services.logs import configure_logging
-    from rxpulse_services.memory import tune_for_serving
+    from rxpulse_services.core.logs import configure_logging
+    from rxpulse_services.core.memory import tune_for_serving
     from rxpulse_worker import embedded
 
     configure_logging()
@@ -57,7 +57,7 @@ def serve(
 @app.command()
 def worker(as_json: Json = False) -> None:
     """Run jobs as a Celery worker."""
-    from rxpulse_services.logs import configure_logging
+    from rxpulse_services.core.logs import configure_logging
     from rxpulse_worker.celery_app import run_worker
 
     configure_logging()
@@ -69,7 +69,7 @@ def worker(as_json: Json = False) -> None:
 @app.command()
 def beat(as_json: Json = False) -> None:
     """Drive the schedule with Celery beat."""
-    from rxpulse_services.logs import configure_logging
+    from rxpulse_services.core.logs import configure_logging
     from rxpulse_worker.celery_app import run_beat
 
     configure_logging()
@@ -98,7 +98,7 @@ def health(role: Literal["api", "worker", "beat"], port: Port = 8000, as_json: J
         except httpx.TransportError:
             healthy = False
     else:
-        from rxpulse_services.settings import load_settings
+        from rxpulse_services.core.settings import load_settings
         from rxpulse_worker.celery_app import beat_is_ticking, worker_answers
 
         healthy = (worker_answers if role == "worker" else beat_is_ticking)(load_settings())

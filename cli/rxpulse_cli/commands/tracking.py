@@ -10,7 +10,7 @@ from rxpulse_cli.output import Json, print_json, print_table, say
 from rxpulse_cli.stores import analyse_if_quick, open_store
 
 if TYPE_CHECKING:
-    from rxpulse_services.store import Store
+    from rxpulse_services.db.store import Store
     from rxpulse_services.webmd.scraping import ScrapeSummary
 
 app = typer.Typer()
@@ -24,7 +24,7 @@ Collections = Annotated[list[str] | None, typer.Option(help="Every drug of this 
 @app.command()
 def scrape(drugs: Drugs = None, collection: Collections = None, as_json: Json = False) -> None:
     """Collect new reviews from WebMD now. You need whatever permission its terms ask for."""
-    from rxpulse_services.tracking import scrape_and_record
+    from rxpulse_services.jobs.tracking import scrape_and_record
 
     if not drugs and not collection:
         raise typer.BadParameter("Give a drug's name, a URL or --collection.")
@@ -49,7 +49,7 @@ def track(
     as_json: Json = False,
 ) -> None:
     """Have the running service scrape drugs on a schedule, and list those that it does."""
-    from rxpulse_services import tracking
+    from rxpulse_services.jobs import tracking
 
     store = open_store()
     for drug in _targets(store, drugs, collection):
@@ -79,7 +79,7 @@ def track(
 
 
 def _targets(store: "Store", drugs: list[str] | None, collections: list[str] | None) -> list[str]:
-    from rxpulse_services.drugs.collections import get_collection
+    from rxpulse_services.names.collections import get_collection
 
     members = [drug for name in collections or [] for drug in get_collection(store, name).drugs]
     return list(dict.fromkeys([*(name for drug in drugs or [] for name in _names_in(drug)), *members]))
@@ -87,8 +87,8 @@ def _targets(store: "Store", drugs: list[str] | None, collections: list[str] | N
 
 def _names_in(argument: str) -> list[str]:
     """The argument itself or, if it is a file, its lines."""
-    from rxpulse_services.files.columns import fields_in
-    from rxpulse_services.files.formats.source import Source
+    from rxpulse_services.tables.columns import fields_in
+    from rxpulse_services.tables.source import Source
 
     if "://" in argument or not (Path(argument).is_file() or argument.lower().endswith((".txt", ".csv"))):
         return [argument]

@@ -75,8 +75,8 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train on the stored reviews, measure on held-out texts and register the version."""
-    from rxpulse_services.models import training
-    from rxpulse_services.models.requests import TrainingRequest
+    from rxpulse_services.training import train as training
+    from rxpulse_services.training.requests import TrainingRequest
 
     given = _plan(recipe, aspects, classes, overrides, sample, seed)
     request = TrainingRequest.model_validate({**given, "on": on, "promote_if_better": promote_if_better})
@@ -117,8 +117,8 @@ def evaluate(
     """Measure a recipe beside the majority baseline. Nothing is registered."""
     from rxpulse_ml.evaluation import evaluate as service
     from rxpulse_ml.plans import EvaluationPlan
-    from rxpulse_services.files.columns import chosen_columns
-    from rxpulse_services.files.output import replacing
+    from rxpulse_services.tables.columns import chosen_columns
+    from rxpulse_services.tables.output import replacing
 
     if file and on:
         raise typer.BadParameter("Give either a file or --on.")
@@ -184,7 +184,7 @@ def _value(text: str, otherwise: Any = None) -> Any:
 
 
 def _examples(source: Path | str | None, reading: dict[str, Any], warnings: list[str]) -> "Examples":
-    from rxpulse_services.files.reader import ReadOptions
+    from rxpulse_services.records.reader import ReadOptions
     from rxpulse_services.reviews.examples import file_examples, left_out, stored_examples
 
     if not isinstance(source, Path):

@@ -9,9 +9,9 @@ from scipy.stats import binomtest
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.examples import UNLABELLED, Examples
 from rxpulse_ml.labels import Aspect, Task
-from rxpulse_ml.metrics import measure
 from rxpulse_ml.model import Model
 from rxpulse_ml.recipes.base import Probabilities
+from rxpulse_ml.training.metrics import measure
 
 SIGNIFICANCE = 0.05
 

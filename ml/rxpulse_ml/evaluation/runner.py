@@ -11,7 +11,7 @@ from rxpulse_ml.evaluation.splits import Fold
 from rxpulse_ml.examples import Examples
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_ml.recipes.base import Classifier, Probabilities
-from rxpulse_ml.training import check_trainable
+from rxpulse_ml.training.train import check_trainable
 
 # Paper 2 keeps 5% of all rows for validation beside 75% for training.
 _VALIDATION_SHARE = 5 / 80

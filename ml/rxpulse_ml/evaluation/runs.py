@@ -13,10 +13,10 @@ from rxpulse_ml.evaluation.splits import Fold
 from rxpulse_ml.evaluation.words import WordCounts
 from rxpulse_ml.examples import Examples
 from rxpulse_ml.labels import Task
-from rxpulse_ml.metrics import confusion_matrix, reliability
 from rxpulse_ml.progress import Progress
 from rxpulse_ml.recipes.base import Classifier, Probabilities
-from rxpulse_ml.tokens import tokenise
+from rxpulse_ml.text.tokens import tokenise
+from rxpulse_ml.training.metrics import confusion_matrix, reliability
 
 _ROC_POINTS = 100
 _CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2, 1)

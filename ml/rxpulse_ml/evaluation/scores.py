@@ -8,8 +8,8 @@ import numpy as np
 from rxpulse_ml.evaluation.results import Spread
 from rxpulse_ml.evaluation.splits import Fold
 from rxpulse_ml.labels import Task
-from rxpulse_ml.metrics import measure
 from rxpulse_ml.recipes.base import Probabilities
+from rxpulse_ml.training.metrics import measure
 
 _NOT_AVERAGED = ("n", "confusion", "majority_accuracy")
 

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rxpulse_ml.cleaning import stop_words
 from rxpulse_ml.evaluation.results import InformativeWord
+from rxpulse_ml.features.ngrams import NgramCounter
 from rxpulse_ml.labels import Label
-from rxpulse_ml.ngrams import NgramCounter
+from rxpulse_ml.text.cleaning import stop_words
 
 _SHOWN = 20
 

@@ -1,1 +1,1 @@
-"""PyTorch modules and their training loop. Only `fit` imports this package; serving uses ONNX."""
+"""PyTorch modules and their training loop. Only `fit` imports them; serving uses ONNX."""

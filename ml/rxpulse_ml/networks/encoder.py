@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,13 +10,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from rxpulse_ml.errors import InvalidInputError
+from rxpulse_ml.features.sequences import pad
 from rxpulse_ml.networks.loop import shuffled_batches
 from rxpulse_ml.networks.schedule import run_schedule
+from rxpulse_ml.networks.settings import Schedule
 from rxpulse_ml.networks.stars import star_loss
-from rxpulse_ml.sequences import pad
-
-if TYPE_CHECKING:
-    from rxpulse_ml.recipes.encoder import EncoderSettings
 
 _HEAD_RATE = 1e-3
 
@@ -78,7 +76,7 @@ def fine_tune(
     network: Encoder,
     texts: list[list[int]],
     targets: NDArray[np.float32],
-    settings: "EncoderSettings",
+    settings: Schedule,
     seed: int,
     checkpoint: Path | None,
     progress: Callable[[float], None],

@@ -4,7 +4,7 @@ import copy
 import io
 import warnings
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,11 +12,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from rxpulse_ml.examples import UNLABELLED
+from rxpulse_ml.features.sequences import batches_by_length, pad
+from rxpulse_ml.networks.settings import LoopSettings
 from rxpulse_ml.progress import Progress
-from rxpulse_ml.sequences import batches_by_length, pad
-
-if TYPE_CHECKING:
-    from rxpulse_ml.recipes.neural import NeuralSettings
 
 _BATCHES_SORTED_TOGETHER = 20
 
@@ -34,7 +32,7 @@ def train_network(
     network: nn.Module,
     train: Sequences,
     validation: Sequences,
-    settings: "NeuralSettings",
+    settings: LoopSettings,
     seed: int,
     progress: Progress,
 ) -> None:

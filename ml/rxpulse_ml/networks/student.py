@@ -4,20 +4,17 @@ from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from rxpulse_ml.augmentation import misspell
+from rxpulse_ml.features.pieces import Pieces
 from rxpulse_ml.networks.schedule import run_schedule
+from rxpulse_ml.networks.settings import StudentSchedule
 from rxpulse_ml.networks.stars import star_loss
-from rxpulse_ml.pieces import Pieces
-
-if TYPE_CHECKING:
-    from rxpulse_ml.recipes.distilled import DistilledSettings
+from rxpulse_ml.text.augmentation import misspell
 
 _TYPOS = 0.04
 # Each step joins a short and a long group, so that no step sees only one kind of text.
@@ -69,7 +66,7 @@ def teach(
     pieces: Pieces,
     texts: list[str],
     targets: NDArray[np.float32],
-    settings: "DistilledSettings",
+    settings: StudentSchedule,
     seed: int,
     checkpoint: Path | None,
     progress: Callable[[float], None],

@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rxpulse_ml.cleaning import PAPER_1_CLEANING
 from rxpulse_ml.evaluation.scores import majority_scores
 from rxpulse_ml.evaluation.splits import Fold, stratified_folds
 from rxpulse_ml.evaluation.words import WordCounts
 from rxpulse_ml.examples import Examples
+from rxpulse_ml.features.vectors import CBOW
 from rxpulse_ml.labels import Task
 from rxpulse_ml.papers import published
 from rxpulse_ml.papers.workbench import Scores, Table, Workbench, points
-from rxpulse_ml.tokens import tokenise
-from rxpulse_ml.vectors import CBOW
+from rxpulse_ml.text.cleaning import PAPER_1_CLEANING
+from rxpulse_ml.text.tokens import tokenise
 
 EFFECTIVENESS, SATISFACTION = Task(("effectiveness",), 2), Task(("satisfaction",), 2)
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from rxpulse_ml.cleaning import PAPER_2_CLEANING, WordReader
 from rxpulse_ml.evaluation.scores import majority_scores
 from rxpulse_ml.evaluation.splits import Fold, stratified_folds
 from rxpulse_ml.examples import Examples
+from rxpulse_ml.features.vectors import SKIP_GRAM
 from rxpulse_ml.labels import ASPECTS, LABELS, Task
 from rxpulse_ml.papers import published
 from rxpulse_ml.papers.workbench import Table, Workbench, points
-from rxpulse_ml.vectors import SKIP_GRAM
+from rxpulse_ml.text.cleaning import PAPER_2_CLEANING, WordReader
 
 TASK = Task(("satisfaction",), 3)
 # The share of the UCI set's test reviews that also stand in its training half.

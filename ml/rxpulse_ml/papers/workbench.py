@@ -8,16 +8,16 @@ from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
 
-from rxpulse_ml.cleaning import Step, WordReader
 from rxpulse_ml.evaluation.results import Spread
 from rxpulse_ml.evaluation.runner import predict_folds
 from rxpulse_ml.evaluation.scores import fold_scores
 from rxpulse_ml.evaluation.splits import Fold
 from rxpulse_ml.examples import Examples
+from rxpulse_ml.features.vectors import train_word2vec
 from rxpulse_ml.labels import Task
 from rxpulse_ml.progress import Progress
 from rxpulse_ml.recipes.catalog import build_to_train
-from rxpulse_ml.vectors import train_word2vec
+from rxpulse_ml.text.cleaning import Step, WordReader
 
 Scores = dict[str, Spread]
 

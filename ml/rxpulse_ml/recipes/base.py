@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
-from rxpulse_ml.cleaning import Step, WordReader
 from rxpulse_ml.examples import Examples
 from rxpulse_ml.labels import Task
 from rxpulse_ml.progress import Progress
+from rxpulse_ml.text.cleaning import Step, WordReader
 
 # Indexed by text, aspect of the task, and label of the task.
 Probabilities = NDArray[np.float32]

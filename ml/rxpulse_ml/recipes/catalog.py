@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ValidationError
 
-from rxpulse_ml.cleaning import PAPER_1_CLEANING, PAPER_2_CLEANING
 from rxpulse_ml.errors import InvalidInputError, MissingExtraError
 from rxpulse_ml.labels import Task
+from rxpulse_ml.text.cleaning import PAPER_1_CLEANING, PAPER_2_CLEANING
 
 if TYPE_CHECKING:
     from rxpulse_ml.recipes.base import Classifier

@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 from pydantic import Field, PositiveFloat
 from tokenizers import Tokenizer
 
-from rxpulse_ml.augmentation import fragments
 from rxpulse_ml.examples import Examples
-from rxpulse_ml.pieces import Pieces
+from rxpulse_ml.features.pieces import Pieces
+from rxpulse_ml.features.vectors import SKIP_GRAM, train_word2vec
+from rxpulse_ml.networks.settings import StudentSchedule
 from rxpulse_ml.progress import Progress, part
 from rxpulse_ml.recipes.base import RecipeSettings
 from rxpulse_ml.recipes.encoder import DEFAULT_ENCODER, EncoderClassifier, EncoderSettings
 from rxpulse_ml.recipes.stars import OUTPUTS, StarClassifier
-from rxpulse_ml.vectors import SKIP_GRAM, train_word2vec
+from rxpulse_ml.text.augmentation import fragments
 
 _MIN_TEXTS = 5
 _VECTOR_EPOCHS = 4
@@ -24,7 +25,7 @@ _VECTOR_SPREAD = 0.4
 _ASKED_AT_ONCE = 2000
 
 
-class DistilledSettings(RecipeSettings):
+class DistilledSettings(StudentSchedule, RecipeSettings):
     cleaning: tuple[()] = ()
     teacher: str | None = Field(DEFAULT_ENCODER, description="An encoder; null learns from the stars alone.")
     teacher_share: float = Field(0.6, ge=0, le=1, description="Its weight in a target, against the stars'.")

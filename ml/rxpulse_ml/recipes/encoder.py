@@ -12,11 +12,12 @@ from tokenizers import Tokenizer
 
 from rxpulse_ml.examples import Examples
 from rxpulse_ml.labels import Task
+from rxpulse_ml.networks.settings import Schedule
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_ml.recipes.base import RecipeSettings
 from rxpulse_ml.recipes.linear import LinearClassifier, LinearSettings
 from rxpulse_ml.recipes.stars import OUTPUTS, StarClassifier
-from rxpulse_ml.text import without_masks
+from rxpulse_ml.text.repair import without_masks
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _LONGEST_WINDOW = 512
@@ -24,7 +25,7 @@ _WORTH_THINNING = 20_000
 _CAPITALS = re.compile(r"[A-Z][A-Z']+")
 
 
-class EncoderSettings(RecipeSettings):
+class EncoderSettings(Schedule, RecipeSettings):
     cleaning: tuple[()] = ()
     encoder: str = Field(DEFAULT_ENCODER, description="A name on the Hugging Face hub, or a folder.")
     epochs: int = Field(1, ge=1)

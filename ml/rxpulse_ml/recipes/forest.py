@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from pydantic import Field
 from scipy.sparse import issparse
 
-from rxpulse_ml.arrays import Arrays
-from rxpulse_ml.features import FeatureSettings
+from rxpulse_ml.features.arrays import Arrays
 from rxpulse_ml.progress import Progress
+from rxpulse_ml.recipes.features import FeatureSettings
 from rxpulse_ml.recipes.shallow import Labelled, ShallowClassifier
 
 _TREES_PER_STEP = 10

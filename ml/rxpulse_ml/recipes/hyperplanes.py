@@ -6,10 +6,10 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from rxpulse_ml.arrays import Arrays
-from rxpulse_ml.features import FeatureSettings
+from rxpulse_ml.features.arrays import Arrays
 from rxpulse_ml.progress import Progress
 from rxpulse_ml.recipes.base import Probabilities
+from rxpulse_ml.recipes.features import FeatureSettings
 from rxpulse_ml.recipes.margins import contests, fit_scale, from_margins
 from rxpulse_ml.recipes.shallow import Labelled, ShallowClassifier
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from rxpulse_ml.arrays import load_arrays, save_arrays
 from rxpulse_ml.examples import UNLABELLED, Examples
-from rxpulse_ml.ngrams import NgramCounter, inverse_document_frequency, weigh
+from rxpulse_ml.features.arrays import load_arrays, save_arrays
+from rxpulse_ml.features.ngrams import NgramCounter, inverse_document_frequency, weigh
 from rxpulse_ml.progress import Progress
 from rxpulse_ml.recipes.base import Classifier, Probabilities, RecipeSettings, softmax
-from rxpulse_ml.text import without_masks
+from rxpulse_ml.text.repair import without_masks
 
 _FITS_IN_CACHE = 334  # texts
 

@@ -4,10 +4,10 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from rxpulse_ml.arrays import Arrays
-from rxpulse_ml.features import FeatureSettings
+from rxpulse_ml.features.arrays import Arrays
 from rxpulse_ml.progress import Progress
 from rxpulse_ml.recipes.base import Probabilities, softmax
+from rxpulse_ml.recipes.features import FeatureSettings
 from rxpulse_ml.recipes.shallow import Labelled, ShallowClassifier
 
 

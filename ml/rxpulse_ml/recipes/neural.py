@@ -5,17 +5,18 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-from pydantic import Field, PositiveFloat
+from pydantic import Field
 
-from rxpulse_ml.arrays import load_words, save_words
 from rxpulse_ml.examples import Examples
+from rxpulse_ml.features.arrays import load_words, save_words
+from rxpulse_ml.features.sequences import FIRST_WORD, PADDING, UNKNOWN_WORD, batches_by_length, pad
+from rxpulse_ml.features.vectors import CBOW, VECTORS_HELP, word_vectors
+from rxpulse_ml.networks.settings import LoopSettings
 from rxpulse_ml.progress import Progress, part
 from rxpulse_ml.recipes.base import Classifier, Probabilities, RecipeSettings, softmax
-from rxpulse_ml.sequences import FIRST_WORD, PADDING, UNKNOWN_WORD, batches_by_length, pad
-from rxpulse_ml.vectors import CBOW, VECTORS_HELP, word_vectors
 
 if TYPE_CHECKING:
     from torch import nn
@@ -23,21 +24,13 @@ if TYPE_CHECKING:
 LEARNED = "learned"
 
 
-class NeuralSettings(RecipeSettings):
+class NeuralSettings(LoopSettings, RecipeSettings):
     vectors: str = Field(CBOW, description=f"`{LEARNED}` starts at random. {VECTORS_HELP}")
     dimensions: int = Field(100, ge=1, le=1000, description="Of vectors that are trained here.")
     tune_vectors: bool = Field(False, description="Whether training may change pretrained vectors.")
     vocabulary: int = Field(43_000, ge=1)
     training_words: int = Field(400, ge=1, description="Training cuts texts here; answers read them whole.")
     dropout: float = Field(0.5, ge=0, lt=1)
-    batch_size: int = Field(50, ge=1)
-    learning_rate: PositiveFloat = 1e-3
-    epochs: int = Field(10, ge=1, description="At most.")
-    monitor: Literal["loss", "accuracy"] = Field("loss", description="What early stopping watches.")
-    patience: int = Field(2, ge=0, description="Epochs without a gain before the rate drops; one more stops.")
-    min_delta: float = Field(1e-4, ge=0)
-    rate_factor: float = Field(0.1, gt=0, le=1)
-    min_learning_rate: PositiveFloat = 1e-6
 
 
 SettingsT = TypeVar("SettingsT", bound=NeuralSettings)

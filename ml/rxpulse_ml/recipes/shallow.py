@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from rxpulse_ml.arrays import Arrays, load_arrays, save_arrays
 from rxpulse_ml.examples import UNLABELLED, Examples
-from rxpulse_ml.features import Features, FeatureSettings
+from rxpulse_ml.features.arrays import Arrays, load_arrays, save_arrays
 from rxpulse_ml.progress import Progress, part, step
 from rxpulse_ml.recipes.base import Classifier, Probabilities
+from rxpulse_ml.recipes.features import Features, FeatureSettings
 
 SettingsT = TypeVar("SettingsT", bound=FeatureSettings)
 

@@ -12,10 +12,10 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from rxpulse_ml.calibration import fit_calibration
 from rxpulse_ml.examples import Examples
 from rxpulse_ml.labels import ASPECTS, CLASS_OF_STARS, LABELS
 from rxpulse_ml.recipes.base import Classifier, Probabilities, RecipeSettings, softmax
+from rxpulse_ml.recipes.calibration import fit_calibration
 
 OUTPUTS = len(ASPECTS) * len(CLASS_OF_STARS)
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 from pydantic import Field, PositiveFloat
 from scipy.sparse import csr_array, issparse
 
-from rxpulse_ml.arrays import Arrays
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_ml.features import FeatureSettings
+from rxpulse_ml.features.arrays import Arrays
 from rxpulse_ml.progress import Progress
 from rxpulse_ml.recipes.base import Probabilities
+from rxpulse_ml.recipes.features import FeatureSettings
 from rxpulse_ml.recipes.margins import contests, fit_scale, from_margins
 from rxpulse_ml.recipes.shallow import Labelled, ShallowClassifier
 

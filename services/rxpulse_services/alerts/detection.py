@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rxpulse_ml.labels import LABELS
-from rxpulse_services.drugs.disproportionality import excess_p
 from rxpulse_services.facts.building import UNRATED
+from rxpulse_services.statistics.disproportionality import excess_p
 
 WINDOWS = (30, 120)  # days, up to the newest review
 SENTIMENT = -1  # in place of a concept's code

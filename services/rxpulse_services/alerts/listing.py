@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 from sqlalchemy import Row, select
 
-from rxpulse_services.db.tables import alerts
-from rxpulse_services.drugs.mapping import look_up
-from rxpulse_services.drugs.shares import Share, share_of
+from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.alerts import alerts
 from rxpulse_services.drugs.summaries import Counted, source_of
-from rxpulse_services.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
-from rxpulse_services.store import Store
+from rxpulse_services.names.mapping import look_up
+from rxpulse_services.statistics.shares import Share, share_of
 
 
 class Window(Counted):

@@ -7,14 +7,16 @@ from sqlalchemy import Connection, Row, select
 
 from rxpulse_ml.side_effects.vocabulary import concepts
 from rxpulse_services.alerts.detection import SENTIMENT, WINDOWS, History, Shift, find_shifts
+from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.db.bulk import upsert
-from rxpulse_services.db.tables import alerts, corpus, now, watches
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.alerts import alerts, watches
+from rxpulse_services.db.tables.base import now
+from rxpulse_services.db.tables.reviews import corpus
 from rxpulse_services.drugs.side_effects import concept_counts, other_drugs
-from rxpulse_services.errors import NotFoundError
-from rxpulse_services.facts.selection import DrugReviews, drug_reviews
 from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.reviews.filters import Filters
-from rxpulse_services.store import Store
+from rxpulse_services.reviews.selection import DrugReviews, drug_reviews
 
 # A shift stays inside the longest window for this long, and is reported once.
 _QUIET = timedelta(days=max(WINDOWS))

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, select
 
-from rxpulse_services.db.tables import corpus
+from rxpulse_services.db.tables.reviews import corpus
 
 
 def lock_corpus(connection: Connection) -> int:

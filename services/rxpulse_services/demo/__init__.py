@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
+from rxpulse_services.core.settings import Settings, load_settings
+from rxpulse_services.db.store import Store
 from rxpulse_services.demo.composing import composed_reviews
-from rxpulse_services.drugs.answers import INVENTED_SOURCE
-from rxpulse_services.drugs.listings import product_listing
 from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.files.importing import import_file
+from rxpulse_services.names.listings import product_listing
 from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.reviews.identity import Record
+from rxpulse_services.reviews.notice import INVENTED_SOURCE
 from rxpulse_services.reviews.writer import ReviewWriter
-from rxpulse_services.settings import Settings, load_settings
 from rxpulse_services.startup import open_store
-from rxpulse_services.store import Store
 
 SAMPLE = Path(__file__).parent / "invented-reviews.csv"
 

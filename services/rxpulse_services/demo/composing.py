@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from random import Random
 from typing import NamedTuple
 
-from rxpulse_services.drugs.answers import INVENTED_SOURCE
-from rxpulse_services.reviews.review import Review
-from rxpulse_services.reviews.vocabulary import AGES, TIMES_ON_DRUG
+from rxpulse_services.records.review import Review
+from rxpulse_services.records.vocabulary import AGES, TIMES_ON_DRUG
+from rxpulse_services.reviews.notice import INVENTED_SOURCE
 
 
 class _Drug(NamedTuple):

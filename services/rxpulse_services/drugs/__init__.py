@@ -1,1 +1,1 @@
-"""Drug names and per-drug statistics."""
+"""The answers: what a selection of reviews says."""

@@ -5,12 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from rxpulse_services.db.tables import now
+from rxpulse_services.db.tables.base import now
 from rxpulse_services.facts.snapshot import Facts, Ids
-
-NOTICE = "Reviews are self-selected reports. They are neither incidence rates nor medical advice."
-INVENTED_SOURCE = "invented"
-_INVENTED_NOTICE = "This is demonstration data: the drug is fictional and its reviews are invented."
+from rxpulse_services.reviews.notice import notice_for
 
 
 class Stated(BaseModel):
@@ -30,6 +27,4 @@ class Period(BaseModel):
 
 def stated(facts: Facts, ids: Ids) -> dict[str, Any]:
     """The fields of `Stated`, for an answer about these reviews."""
-    invented = facts.traits["source"].find(INVENTED_SOURCE)
-    notice = _INVENTED_NOTICE if invented >= 0 and invented in facts["source"].take(ids) else NOTICE
-    return {"model": facts.model.version, "as_of": now(), "notice": notice}
+    return {"model": facts.model.version, "as_of": now(), "notice": notice_for(facts, ids)}

@@ -1,12 +1,12 @@
 """A drug's shares, group by group."""
 
+from rxpulse_services.db.store import Store
 from rxpulse_services.drugs.answers import Stated, stated
 from rxpulse_services.drugs.grouping import Dimension, Dimensions, group_reviews
-from rxpulse_services.drugs.lookup import Drug
 from rxpulse_services.drugs.summaries import Summary, source_of, summarise
-from rxpulse_services.facts.selection import drug_reviews
+from rxpulse_services.names.lookup import Drug
 from rxpulse_services.reviews.filters import Filters
-from rxpulse_services.store import Store
+from rxpulse_services.reviews.selection import drug_reviews
 
 
 class BreakdownRequest(Filters):

@@ -8,20 +8,21 @@ from pydantic import BaseModel, Field
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.labels import ASPECTS, Aspect
+from rxpulse_services.core.fields import AS_LIST, Name
+from rxpulse_services.db.store import Store
 from rxpulse_services.drugs.answers import Period, Stated, stated
-from rxpulse_services.drugs.differences import (
+from rxpulse_services.drugs.grouping import Dimension, Dimensions, Group, group_reviews
+from rxpulse_services.drugs.summaries import Summary, source_of, star_counts, summarise_parts
+from rxpulse_services.drugs.trend import TrendTest, trend_test
+from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
+from rxpulse_services.reviews.filters import Filters
+from rxpulse_services.reviews.selection import DrugReviews, drug_reviews
+from rxpulse_services.statistics.differences import (
     AdjustedDifference,
     Difference,
     adjusted_difference,
     difference_of,
 )
-from rxpulse_services.drugs.grouping import Dimension, Dimensions, Group, group_reviews
-from rxpulse_services.drugs.summaries import Summary, source_of, star_counts, summarise_parts
-from rxpulse_services.drugs.trend import TrendTest, trend_test
-from rxpulse_services.facts.selection import DrugReviews, drug_reviews
-from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
-from rxpulse_services.reviews.filters import AS_LIST, Filters, Name
-from rxpulse_services.store import Store
 
 MAX_DRUGS = 6
 

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 from sqlalchemy import select
 
-from rxpulse_services.db.tables import brands, listings
-from rxpulse_services.drugs.lookup import Drug, FoundDrug
-from rxpulse_services.drugs.names import known_names, name_key, product_name
+from rxpulse_services.core.paging import DEFAULT_LIMIT, EVERY_ROW, Page, page_by_name
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.names import brands, listings
 from rxpulse_services.facts.snapshot import current_facts
-from rxpulse_services.paging import DEFAULT_LIMIT, EVERY_ROW, Page, page_by_name
-from rxpulse_services.store import Store
+from rxpulse_services.names.ingredients import known_names, name_key, product_name
+from rxpulse_services.names.lookup import Drug, FoundDrug
 
 _SUGGESTED = 10
 

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_services.drugs.periods import Interval, period_bounds, period_name, period_numbers
 from rxpulse_services.drugs.summaries import Given
-from rxpulse_services.facts.selection import DrugReviews
 from rxpulse_services.facts.snapshot import Ids
-from rxpulse_services.reviews import vocabulary
-from rxpulse_services.reviews.filters import UNKNOWN, Filters
+from rxpulse_services.records import vocabulary
+from rxpulse_services.records.vocabulary import UNKNOWN
+from rxpulse_services.reviews.filters import Filters
+from rxpulse_services.reviews.selection import DrugReviews
+from rxpulse_services.statistics.periods import Interval, period_bounds, period_name, period_numbers
 
 MAX_GROUPS = 2000
 

@@ -9,16 +9,16 @@ from pydantic import BaseModel, Field
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.labels import Aspect
+from rxpulse_services.core.errors import NotFoundError
+from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, page_by_rank
+from rxpulse_services.db.store import Store
 from rxpulse_services.drugs.answers import Stated, stated
-from rxpulse_services.drugs.names import name_key
-from rxpulse_services.drugs.shares import Share
 from rxpulse_services.drugs.summaries import Summary, source_of, star_counts, summarise_parts
-from rxpulse_services.errors import NotFoundError
-from rxpulse_services.facts.selection import DRUG_FILTERS, narrow, period_of
 from rxpulse_services.facts.snapshot import Facts, current_facts
-from rxpulse_services.paging import DEFAULT_LIMIT, Page, page_by_rank
+from rxpulse_services.names.ingredients import name_key
 from rxpulse_services.reviews.filters import Filters
-from rxpulse_services.store import Store
+from rxpulse_services.reviews.selection import DRUG_FILTERS, narrow, period_of
+from rxpulse_services.statistics.shares import Share
 
 # However unlike the drugs seem, a few reviews do not outweigh the prior; however alike, hundreds do.
 _STRENGTHS = np.geomspace(10, 200, 14)

@@ -7,14 +7,14 @@ import numpy as np
 from pydantic import Field
 
 from rxpulse_ml.labels import Aspect
+from rxpulse_services.db.store import Store
 from rxpulse_services.drugs.answers import Stated, stated
-from rxpulse_services.drugs.lookup import Drug
-from rxpulse_services.drugs.shares import Shares
 from rxpulse_services.drugs.summaries import Summary, one_group, source_of, star_shares, summarise
 from rxpulse_services.facts.building import STATUSES
-from rxpulse_services.facts.selection import drug_reviews, period_of
+from rxpulse_services.names.lookup import Drug
 from rxpulse_services.reviews.filters import Filters, Flag
-from rxpulse_services.store import Store
+from rxpulse_services.reviews.selection import drug_reviews, period_of
+from rxpulse_services.statistics.shares import Shares
 
 
 class Sentiment(Stated, Summary):

@@ -8,18 +8,18 @@ from pydantic import BaseModel, Field
 
 from rxpulse_ml.labels import Aspect
 from rxpulse_ml.side_effects.vocabulary import concepts
+from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, page_by_rank
+from rxpulse_services.db.store import Store
 from rxpulse_services.drugs.answers import Stated, stated
-from rxpulse_services.drugs.differences import Difference, difference_of
-from rxpulse_services.drugs.disproportionality import Disproportionality, disproportionality
-from rxpulse_services.drugs.lookup import Drug
-from rxpulse_services.drugs.shares import Share, share_of
 from rxpulse_services.drugs.summaries import Counted, one_group, source_of, star_counts
-from rxpulse_services.facts.selection import DrugReviews, drug_reviews, narrow
 from rxpulse_services.facts.snapshot import Facts, Ids
-from rxpulse_services.paging import DEFAULT_LIMIT, Page, page_by_rank
+from rxpulse_services.names.lookup import Drug
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.quotations import Quotation, quotations
-from rxpulse_services.store import Store
+from rxpulse_services.reviews.selection import DrugReviews, drug_reviews, narrow
+from rxpulse_services.statistics.differences import Difference, difference_of
+from rxpulse_services.statistics.disproportionality import Disproportionality, disproportionality
+from rxpulse_services.statistics.shares import Share, share_of
 
 _QUOTED = 3
 _MAIN_CONDITION = 0.1

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from rxpulse_ml.labels import ASPECTS, LABELS, Aspect
-from rxpulse_services.drugs.shares import Shares, shares_of
 from rxpulse_services.facts.building import STATUSES, UNRATED
 from rxpulse_services.facts.snapshot import Facts, Ids
+from rxpulse_services.statistics.shares import Shares, shares_of
 
 Given = dict[str, Any]  # filters, as `Filters.given` returns them
 

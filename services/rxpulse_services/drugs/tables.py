@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from rxpulse_ml.labels import ASPECTS
+from rxpulse_services.core.paging import Page
 from rxpulse_services.drugs.breakdown import Breakdown
 from rxpulse_services.drugs.comparison import Comparison, Sides
 from rxpulse_services.drugs.ranking import Ranking
@@ -13,8 +14,7 @@ from rxpulse_services.drugs.sentiment import Sentiment
 from rxpulse_services.drugs.side_effects import SideEffects
 from rxpulse_services.drugs.summaries import Summary
 from rxpulse_services.drugs.trend import Point, Trend
-from rxpulse_services.files.writing import Table
-from rxpulse_services.paging import Page
+from rxpulse_services.tables.writing import Table
 
 Answer = Sentiment | Breakdown | Trend | Comparison | Ranking | SideEffects
 Record = dict[str, Any]

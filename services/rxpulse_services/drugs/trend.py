@@ -8,17 +8,17 @@ from pydantic import BaseModel, Field
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.labels import LABELS, Aspect
+from rxpulse_services.db.store import Store
 from rxpulse_services.drugs.answers import Period, Stated, stated
 from rxpulse_services.drugs.grouping import MAX_GROUPS, within_period
-from rxpulse_services.drugs.lookup import Drug
-from rxpulse_services.drugs.periods import Interval, period_name, period_numbers
-from rxpulse_services.drugs.shares import Shares, Z
 from rxpulse_services.drugs.summaries import Given, source_of, summarise
 from rxpulse_services.facts.building import UNRATED
-from rxpulse_services.facts.selection import DrugReviews, drug_reviews
 from rxpulse_services.facts.snapshot import Facts, Ids
+from rxpulse_services.names.lookup import Drug
 from rxpulse_services.reviews.filters import Filters
-from rxpulse_services.store import Store
+from rxpulse_services.reviews.selection import DrugReviews, drug_reviews
+from rxpulse_services.statistics.periods import Interval, period_name, period_numbers
+from rxpulse_services.statistics.shares import Shares, Z
 
 _FEWEST_TESTED = 20
 _SHORTEST_DAYS = 28

@@ -10,12 +10,13 @@ from typing import Any, Literal, NamedTuple, get_args
 import numpy as np
 from sqlalchemy import Connection, select
 
-from rxpulse_ml.arrays import Arrays
+from rxpulse_ml.features.arrays import Arrays
 from rxpulse_ml.labels import ASPECTS, LABELS, label_of
 from rxpulse_ml.side_effects.vocabulary import concepts, fingerprint
-from rxpulse_services.db.tables import PROBABILITIES, findings, review_listings, reviews, scores
-from rxpulse_services.facts.blocks import BLOCK_SIZE, in_block
-from rxpulse_services.reviews import adverts
+from rxpulse_services.db.blocks import BLOCK_SIZE, in_block
+from rxpulse_services.db.tables.analysis import PROBABILITIES, findings, scores
+from rxpulse_services.db.tables.reviews import review_listings, reviews
+from rxpulse_services.facts import adverts
 
 Trait = Literal["condition", "age", "sex", "time_on_drug", "role", "source"]
 Status = Literal["textless", "unscored", "refused", "scored"]

@@ -12,9 +12,10 @@ from safetensors.numpy import load, save
 from sqlalchemy import ColumnElement, Connection, and_, select, true
 
 from rxpulse_services.db.bulk import is_one_of, upsert
-from rxpulse_services.db.tables import blocks, packed_blocks
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.analysis import packed_blocks
+from rxpulse_services.db.tables.reviews import blocks
 from rxpulse_services.facts.building import Block, build_block, layout
-from rxpulse_services.store import Store
 
 _FETCHED_AT_ONCE = 16
 

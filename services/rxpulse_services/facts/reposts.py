@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rxpulse_ml.arrays import Arrays
-from rxpulse_ml.lookup import ABSENT, KeyTable
+from rxpulse_ml.features.arrays import Arrays
+from rxpulse_ml.features.lookup import ABSENT, KeyTable
 
 
 def find_reposts(arrays: Arrays, link_drugs: NDArray[np.int32]) -> NDArray[np.bool_]:

@@ -10,15 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, select
 
-from rxpulse_ml.arrays import Arrays
-from rxpulse_services.db.tables import blocks, corpus, listings
-from rxpulse_services.drugs.names import name_key
+from rxpulse_ml.features.arrays import Arrays
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.names import listings
+from rxpulse_services.db.tables.reviews import blocks, corpus
 from rxpulse_services.facts.building import TRAITS, Block, Trait
 from rxpulse_services.facts.packing import load_blocks
 from rxpulse_services.facts.reposts import find_reposts
 from rxpulse_services.models.registry import AGGREGATE_MODEL_ID, AggregateModel, aggregate_model
-from rxpulse_services.reviews.filters import UNKNOWN
-from rxpulse_services.store import Store
+from rxpulse_services.names.ingredients import name_key
+from rxpulse_services.records.vocabulary import UNKNOWN
 
 Ids = NDArray[Any]  # review ids, rising
 

@@ -1,1 +1,1 @@
-"""Reading, importing and scoring the files that users hold."""
+"""Importing, scoring and exporting files."""

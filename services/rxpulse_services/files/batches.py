@@ -8,14 +8,13 @@ from typing import NamedTuple
 from pydantic import BaseModel, Field
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_services.drugs.listings import dataset_listing, product_listing
-from rxpulse_services.errors import ScrapeError
-from rxpulse_services.files.formats.source import Source
-from rxpulse_services.files.reader import Reading, ReadOptions, Rejected, ReviewFile
-from rxpulse_services.files.tables import format_of
-from rxpulse_services.reviews.filters import Name
+from rxpulse_services.core.errors import ScrapeError
+from rxpulse_services.core.fields import Name
+from rxpulse_services.names.listings import Listing, dataset_listing, product_listing
+from rxpulse_services.records.reader import Reading, ReadOptions, Rejected, ReviewFile
 from rxpulse_services.reviews.identity import Record
-from rxpulse_services.reviews.review import Listing
+from rxpulse_services.tables.opening import format_of
+from rxpulse_services.tables.source import Source
 
 _REJECTIONS_KEPT = 1000
 

@@ -10,14 +10,14 @@ from sqlalchemy import select
 
 from rxpulse_ml.labels import ASPECTS, LABELS
 from rxpulse_services.db.bulk import is_one_of
-from rxpulse_services.db.tables import listings
-from rxpulse_services.facts.selection import drug_reviews
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.names import listings
 from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
-from rxpulse_services.files.writing import Table, write_table
 from rxpulse_services.reviews.browse import ListedReview, load_reviews
 from rxpulse_services.reviews.filters import Filters
+from rxpulse_services.reviews.selection import drug_reviews
 from rxpulse_services.reviews.sets import listings_of_set
-from rxpulse_services.store import Store
+from rxpulse_services.tables.writing import Table, write_table
 
 Layout = Literal["full", "paper"]
 

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from rxpulse_ml.progress import Progress, silent
+from rxpulse_services.core.prefetch import prefetched
 from rxpulse_services.db.bulk import refresh_statistics
-from rxpulse_services.db.tables import listings, review_listings, reviews
-from rxpulse_services.drugs.listings import dataset_listing
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.names import listings
+from rxpulse_services.db.tables.reviews import review_listings, reviews
 from rxpulse_services.files.batches import Account, Batch, ImportOptions, read_batches
-from rxpulse_services.prefetch import prefetched
+from rxpulse_services.names.listings import dataset_listing
 from rxpulse_services.reviews.writer import ReviewWriter
-from rxpulse_services.store import Store
 
 _BATCH = 5000
 _BYTES_WORTH_A_PROCESS = 8 * 2**20

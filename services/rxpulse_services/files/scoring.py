@@ -12,12 +12,12 @@ from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.labels import LABELS
 from rxpulse_ml.model import Model
 from rxpulse_ml.progress import Progress, silent
-from rxpulse_services.files.columns import locate
-from rxpulse_services.files.formats.base import Row
-from rxpulse_services.files.output import as_text, csv_writer
-from rxpulse_services.files.reader import ReadOptions, review_text
-from rxpulse_services.files.tables import open_table
 from rxpulse_services.models.classify import score_texts
+from rxpulse_services.records.reader import ReadOptions, review_text
+from rxpulse_services.tables.base import Row
+from rxpulse_services.tables.columns import locate
+from rxpulse_services.tables.opening import open_table
+from rxpulse_services.tables.output import as_text, csv_writer
 
 _BATCH = 1000
 _IN_HAND = 2

@@ -4,7 +4,7 @@ import logging
 from functools import cache
 from typing import Any
 
-from rxpulse_services.settings import Settings
+from rxpulse_services.core.settings import Settings
 
 RUN_JOB_TASK = "rxpulse.run_job"
 

@@ -7,9 +7,9 @@ from typing import BinaryIO
 
 from sqlalchemy import select
 
-from rxpulse_services.db.tables import jobs
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.jobs import jobs
 from rxpulse_services.jobs.queue import UNFINISHED
-from rxpulse_services.store import Store
 
 _UPLOAD_GRACE_SECONDS = 3600
 

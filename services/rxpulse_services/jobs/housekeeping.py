@@ -7,8 +7,9 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
-from rxpulse_services.db.tables import jobs, now
-from rxpulse_services.store import Store
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.base import now
+from rxpulse_services.db.tables.jobs import jobs
 
 _ROUTINE_JOBS_KEPT = timedelta(days=30)
 _LEFTOVERS_KEPT = timedelta(days=7)

@@ -5,9 +5,10 @@ from typing import Any
 
 from sqlalchemy import select
 
-from rxpulse_services.db.tables import jobs, now
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.base import now
+from rxpulse_services.db.tables.jobs import jobs
 from rxpulse_services.jobs.queue import Job, Kind, ended
-from rxpulse_services.store import Store
 
 MAX_ATTEMPTS = 3
 

@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from rxpulse_services.settings import Settings
+from rxpulse_services.core.settings import Settings
 
 
 def tick_file(settings: Settings) -> Path:

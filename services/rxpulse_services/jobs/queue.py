@@ -7,12 +7,13 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AwareDatetime, BaseModel, Field
 from sqlalchemy import Connection, or_, select, true, tuple_
 
+from rxpulse_services.core.errors import ConflictError, ForbiddenError, NotFoundError
+from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
 from rxpulse_services.db.bulk import upsert
-from rxpulse_services.db.tables import jobs, now
-from rxpulse_services.errors import ConflictError, ForbiddenError, NotFoundError
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.base import now
+from rxpulse_services.db.tables.jobs import jobs
 from rxpulse_services.keys import ApiKey
-from rxpulse_services.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
-from rxpulse_services.store import Store
 
 Kind = Literal["scrape", "import", "train", "evaluate", "compare", "score-reviews", "score-file"]
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]

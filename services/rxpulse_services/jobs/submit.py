@@ -11,19 +11,19 @@ from sqlalchemy import Connection, func, select
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.manifest import checksum
 from rxpulse_ml.plans import EvaluationPlan
+from rxpulse_services.core.errors import BusyError
 from rxpulse_services.db.bulk import upsert
-from rxpulse_services.db.tables import idempotency_keys, jobs
-from rxpulse_services.errors import BusyError
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.jobs import idempotency_keys, jobs
 from rxpulse_services.files.batches import ImportOptions
-from rxpulse_services.files.reader import ReadOptions
 from rxpulse_services.jobs.broker import announce
 from rxpulse_services.jobs.files import input_file, save_upload
 from rxpulse_services.jobs.queue import Job, Kind, add_job, new_job_id
+from rxpulse_services.jobs.tracking import scrape_singleton, scrape_target
 from rxpulse_services.models.registry import PRODUCTION, model_names, version_of
-from rxpulse_services.models.requests import EvaluationRequest, TrainingRequest
+from rxpulse_services.records.reader import ReadOptions
 from rxpulse_services.reviews.sets import listings_of_set
-from rxpulse_services.store import Store
-from rxpulse_services.tracking import scrape_singleton, scrape_target
+from rxpulse_services.training.requests import EvaluationRequest, TrainingRequest
 
 MAX_QUEUED_JOBS = 1000
 KEYLESS = "keyless"

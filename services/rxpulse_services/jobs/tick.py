@@ -5,16 +5,17 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from rxpulse_services.alerts.watch import due_watches
-from rxpulse_services.db.tables import jobs, now
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.base import now
+from rxpulse_services.db.tables.jobs import jobs
 from rxpulse_services.jobs.files import expire_files
 from rxpulse_services.jobs.housekeeping import tidy
 from rxpulse_services.jobs.leases import recover_expired
 from rxpulse_services.jobs.pulse import tick_file
 from rxpulse_services.jobs.queue import UNFINISHED, add_job
-from rxpulse_services.models.retraining import queue_due_retraining
+from rxpulse_services.jobs.retraining import queue_due_retraining
+from rxpulse_services.jobs.tracking import queue_due_scrapes
 from rxpulse_services.reviews.backlog import read_backlog
-from rxpulse_services.store import Store
-from rxpulse_services.tracking import queue_due_scrapes
 
 _MOST_SCORING_JOBS = 4
 _PAUSE_AFTER_FAILED_SCORING = timedelta(minutes=1)

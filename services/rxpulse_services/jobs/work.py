@@ -5,9 +5,9 @@ from typing import Any, assert_never
 from pydantic_core import to_jsonable_python
 
 from rxpulse_ml.progress import Progress
+from rxpulse_services.db.store import Store
 from rxpulse_services.jobs.files import input_file, result_file
 from rxpulse_services.jobs.queue import Job
-from rxpulse_services.store import Store
 
 
 def perform(store: Store, job: Job, progress: Progress) -> dict[str, Any]:
@@ -20,7 +20,7 @@ def _result(store: Store, job: Job, progress: Progress) -> object:
     params, upload = dict(job.params), input_file(store, job.id)
     match job.kind:
         case "scrape":
-            from rxpulse_services.tracking import scrape_and_record
+            from rxpulse_services.jobs.tracking import scrape_and_record
 
             return scrape_and_record(store, params["drug"], progress, scheduled="scheduled" in params)
         case "import":
@@ -32,20 +32,20 @@ def _result(store: Store, job: Job, progress: Progress) -> object:
                 return preview_file(upload, options, progress)
             return import_file(store, upload, options, progress)
         case "train":
-            from rxpulse_services.models.requests import TrainingRequest
-            from rxpulse_services.models.training import train
+            from rxpulse_services.training.requests import TrainingRequest
+            from rxpulse_services.training.train import train
 
             return train(store, TrainingRequest(**params), progress)
         case "evaluate":
-            from rxpulse_services.files.reader import ReadOptions
-            from rxpulse_services.models.evaluation import evaluate_file, evaluate_stored
-            from rxpulse_services.models.requests import EvaluationRequest
+            from rxpulse_services.records.reader import ReadOptions
+            from rxpulse_services.training.evaluation import evaluate_file, evaluate_stored
+            from rxpulse_services.training.requests import EvaluationRequest
 
             if reading := params.pop("file", None):
                 return evaluate_file(upload, ReadOptions(**reading), EvaluationRequest(**params), progress)
             return evaluate_stored(store, EvaluationRequest(**params), progress)
         case "compare":
-            from rxpulse_services.models.evaluation import compare_versions
+            from rxpulse_services.training.evaluation import compare_versions
 
             return compare_versions(store, **params)
         case "score-reviews":
@@ -54,9 +54,9 @@ def _result(store: Store, job: Job, progress: Progress) -> object:
 
             return analyse_reviews(store, progress) | {"alerts": check_watches(store)}
         case "score-file":
-            from rxpulse_services.files.reader import ReadOptions
             from rxpulse_services.files.scoring import score_file
             from rxpulse_services.models.loading import LoadedModels
+            from rxpulse_services.records.reader import ReadOptions
 
             model = LoadedModels(store).get(params["model"])
             return score_file(

@@ -1,1 +1,1 @@
-"""The model registry, and training, classifying and scoring with it."""
+"""The model registry, and classifying with its versions."""

@@ -9,8 +9,8 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from rxpulse_ml.errors import DamagedModelError, InvalidInputError
 from rxpulse_ml.manifest import MANIFEST_FILE, read_manifest, verify_files
 from rxpulse_ml.model import load_model
+from rxpulse_services.db.store import Store
 from rxpulse_services.models import registry
-from rxpulse_services.store import Store
 
 MAX_MODEL_BYTES = 2 * 2**30
 _MAX_MANIFEST_BYTES = 2**20

@@ -10,9 +10,9 @@ from typing_extensions import TypedDict
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.labels import LABELS, Aspect, Label
-from rxpulse_ml.language import is_foreign
 from rxpulse_ml.model import Model
-from rxpulse_ml.text import MAX_TEXT_LENGTH, clean_text, has_words
+from rxpulse_ml.text.language import is_foreign
+from rxpulse_ml.text.repair import MAX_TEXT_LENGTH, clean_text, has_words
 
 _NO_WORDS = "The text holds no English words. Send the review's text."
 _FOREIGN = "The text does not seem to be in English, and the models read only English. Translate it first."

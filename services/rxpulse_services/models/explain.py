@@ -4,10 +4,10 @@ from operator import attrgetter
 
 from typing_extensions import TypedDict
 
-from rxpulse_ml.explanation import WordEffect, word_effects
 from rxpulse_ml.model import Model
-from rxpulse_ml.sentences import sentence_spans
-from rxpulse_ml.text import printable
+from rxpulse_ml.recipes.explanation import WordEffect, word_effects
+from rxpulse_ml.text.repair import printable
+from rxpulse_ml.text.sentences import sentence_spans
 from rxpulse_services.models.classify import Answer, AspectAnswer, answer_of, classify, classify_many
 
 _MOST_WORDS = 8

@@ -1,4 +1,4 @@
-"""Registered models in memory."""
+"""The models in use, kept in memory."""
 
 import logging
 import time
@@ -6,21 +6,14 @@ from functools import lru_cache, partial
 from threading import Lock
 
 from rxpulse_ml.errors import DamagedModelError
-from rxpulse_ml.model import Model, load_model
-from rxpulse_services.models.registry import PRODUCTION, model_names, version_of
-from rxpulse_services.recent import Recent
-from rxpulse_services.store import Store
+from rxpulse_ml.model import Model
+from rxpulse_services.db.cache import Recent
+from rxpulse_services.db.store import Store
+from rxpulse_services.models.registry import PRODUCTION, load_version, model_names, version_of
 
 _RETRY_DAMAGED_SECONDS = 10
 
 log = logging.getLogger(__name__)
-
-
-def load_version(store: Store, version: str) -> Model:
-    model = load_model(store.model_folder(version))
-    if model.version != version:
-        raise DamagedModelError(version, "its manifest was changed")
-    return model
 
 
 class LoadedModels:

@@ -14,12 +14,15 @@ from sqlalchemy import Connection, func, select
 from rxpulse_ml.errors import DamagedModelError, InvalidInputError
 from rxpulse_ml.labels import Aspect
 from rxpulse_ml.manifest import SHIPPED_MODELS, Manifest, read_manifest
+from rxpulse_ml.model import Model, load_model
+from rxpulse_services.core.errors import ConflictError, NotFoundError
 from rxpulse_services.db.bulk import upsert
+from rxpulse_services.db.cache import outlast_readers
 from rxpulse_services.db.locks import lock_corpus
-from rxpulse_services.db.tables import aliases, blocks, corpus, models, packed_blocks, scores
-from rxpulse_services.errors import ConflictError, NotFoundError
-from rxpulse_services.recent import outlast_readers
-from rxpulse_services.store import Store
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.analysis import packed_blocks, scores
+from rxpulse_services.db.tables.models import aliases, models
+from rxpulse_services.db.tables.reviews import blocks, corpus
 
 PRODUCTION = "production"
 _PRODUCTION_ID = select(aliases.c.model_id).where(aliases.c.name == PRODUCTION).scalar_subquery()
@@ -114,10 +117,15 @@ def get_model(store: Store, name: str) -> ModelVersion:
     return next(model for model in list_models(store) if model.version == version)
 
 
+def load_version(store: Store, version: str) -> Model:
+    model = load_model(store.model_folder(version))
+    if model.version != version:
+        raise DamagedModelError(version, "its manifest was changed")
+    return model
+
+
 def set_alias(store: Store, name: str, alias: str = PRODUCTION) -> ModelVersion:
     """Point an alias at a version. When this returns, every API process answers with it."""
-    from rxpulse_services.models.loading import load_version
-
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", alias):
         raise InvalidInputError("An alias is up to 40 lower-case letters, digits and underscores.")
     version = version_of(name, model_names(store))

@@ -1,1 +1,1 @@
-"""What a review is, when two are the same, and how they are stored and listed."""
+"""Stored reviews: their identity, analysis and selection."""

@@ -14,25 +14,19 @@ from rxpulse_ml.model import Model
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_ml.side_effects.extract import extract
 from rxpulse_ml.side_effects.vocabulary import fingerprint
-from rxpulse_services.claims import claim
+from rxpulse_services.core.locks import claim
+from rxpulse_services.db.blocks import BLOCK_SIZE, in_block, next_revision
 from rxpulse_services.db.bulk import insert_rows, is_one_of, refresh_statistics
 from rxpulse_services.db.locks import lock_corpus
-from rxpulse_services.db.tables import (
-    blocks,
-    findings,
-    links_with_listings,
-    listings,
-    review_listings,
-    reviews,
-    scores,
-)
-from rxpulse_services.drugs.names import names_of
-from rxpulse_services.facts.blocks import BLOCK_SIZE, in_block, next_revision
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.analysis import findings, scores
+from rxpulse_services.db.tables.names import listings
+from rxpulse_services.db.tables.reviews import blocks, links_with_listings, review_listings, reviews
 from rxpulse_services.facts.packing import pack_blocks
 from rxpulse_services.models.classify import score_texts
-from rxpulse_services.models.loading import load_version
+from rxpulse_services.models.registry import load_version
+from rxpulse_services.names.ingredients import names_of
 from rxpulse_services.reviews.backlog import Backlog, read_backlog, switch_aggregates_if_done
-from rxpulse_services.store import Store
 
 _Rows = list[tuple[Any, ...]]
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
 
-from rxpulse_services.db.tables import aliases, blocks, corpus, models
-from rxpulse_services.facts.blocks import next_revision
+from rxpulse_services.db.blocks import next_revision
+from rxpulse_services.db.tables.models import aliases, models
+from rxpulse_services.db.tables.reviews import blocks, corpus
 from rxpulse_services.facts.building import layout
 from rxpulse_services.models.registry import PRODUCTION, forget_scores
 

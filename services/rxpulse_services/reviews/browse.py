@@ -11,16 +11,18 @@ from sqlalchemy import RowMapping, and_, select
 
 from rxpulse_ml.labels import ASPECTS, LABELS, Aspect, Label
 from rxpulse_ml.side_effects.vocabulary import fingerprint
+from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
 from rxpulse_services.db.bulk import is_one_of
-from rxpulse_services.db.tables import findings, links_with_listings, listings, review_listings, reviews
-from rxpulse_services.drugs.answers import stated
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.analysis import findings
+from rxpulse_services.db.tables.names import listings
+from rxpulse_services.db.tables.reviews import links_with_listings, review_listings, reviews
+from rxpulse_services.facts.adverts import NOT_ERASED
 from rxpulse_services.facts.building import STATUSES
-from rxpulse_services.facts.selection import drug_reviews
 from rxpulse_services.facts.snapshot import Facts, Ids
-from rxpulse_services.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
-from rxpulse_services.reviews.adverts import NOT_ERASED
 from rxpulse_services.reviews.filters import Filters, Flag
-from rxpulse_services.store import Store
+from rxpulse_services.reviews.notice import notice_for
+from rxpulse_services.reviews.selection import drug_reviews
 
 _Position = tuple[datetime.date | None, Annotated[int, Field(ge=0, lt=2**31)]]
 _FETCHED_AT_ONCE = 2000
@@ -79,7 +81,7 @@ def review_page(
         remaining = ids[facts.ages(ids) < ((day.toordinal() if day else 0) << 32 | id_)]
     items = list(load_reviews(store, facts, facts.newest_first(remaining, limit + 1), flag))
     page = page_of(items, limit, lambda review: (review.date, review.id))
-    return ReviewPage(**dict(page), total=len(ids), notice=stated(facts, ids)["notice"])
+    return ReviewPage(**dict(page), total=len(ids), notice=notice_for(facts, ids))
 
 
 def load_reviews(store: Store, facts: Facts, ids: Ids, flag: Flag | None = None) -> Iterator[ListedReview]:

@@ -8,13 +8,14 @@ from sqlalchemy import func, select
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.examples import Example, Examples
 from rxpulse_ml.labels import ASPECTS, label_of, stars_of_five
-from rxpulse_services.db.tables import links_with_listings, listings, review_listings, reviews
-from rxpulse_services.drugs.names import drug_name
-from rxpulse_services.files.reader import ReadOptions, Rejected, ReviewFile
-from rxpulse_services.reviews.adverts import counts_as_advert
-from rxpulse_services.reviews.review import Review
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.names import listings
+from rxpulse_services.db.tables.reviews import links_with_listings, review_listings, reviews
+from rxpulse_services.facts.adverts import counts_as_advert
+from rxpulse_services.names.ingredients import drug_name
+from rxpulse_services.records.reader import ReadOptions, Rejected, ReviewFile
+from rxpulse_services.records.review import Review
 from rxpulse_services.reviews.sets import listings_of_set
-from rxpulse_services.store import Store
 
 
 def stored_examples(store: Store, name: str | None = None) -> Examples:

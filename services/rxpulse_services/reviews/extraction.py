@@ -5,9 +5,9 @@ from pydantic import BaseModel, Field
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.side_effects.extract import Status, extract
 from rxpulse_ml.side_effects.vocabulary import concepts
-from rxpulse_ml.text import printable
-from rxpulse_services.drugs.names import drug_name, names_of
+from rxpulse_ml.text.repair import printable
 from rxpulse_services.models.classify import read_text
+from rxpulse_services.names.ingredients import drug_name, names_of
 
 
 class Mention(BaseModel):

@@ -4,23 +4,18 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from rxpulse_ml.labels import Aspect
-from rxpulse_services.drugs.administration import ROUTES
-from rxpulse_services.reviews import vocabulary
+from rxpulse_services.core.fields import AS_LIST, Name
+from rxpulse_services.names.routes import ROUTES
+from rxpulse_services.records import vocabulary
+from rxpulse_services.records.vocabulary import UNKNOWN
 
-UNKNOWN = "unknown"
 SEVERAL_PRODUCTS = "several products"
 SEVERAL_ROUTES = "several routes"
-MAX_NAME_LENGTH = 300
 
 Flag = Literal["advert", "repost"]
-
-# Postgres cannot hold NUL, and no name needs a control character.
-Name = Annotated[
-    str, Field(min_length=1, max_length=MAX_NAME_LENGTH, pattern=r"^ *[^\s\x00-\x1f][^\x00-\x1f]*$")
-]
 
 
 def _one_of(parse: Callable[[str], str | None], choices: Sequence[str]) -> AfterValidator:
@@ -37,7 +32,6 @@ def _route(name: str) -> str | None:
     return name.lower() if name.lower() in (*ROUTES, SEVERAL_ROUTES) else None
 
 
-AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 _Age = Annotated[Name, _one_of(vocabulary.age_band, vocabulary.AGES)]
 _Sex = Annotated[Name, _one_of(vocabulary.sex_of, vocabulary.SEXES)]
 _Time = Annotated[Name, _one_of(vocabulary.time_on_drug, vocabulary.TIMES_ON_DRUG)]

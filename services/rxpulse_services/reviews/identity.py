@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from rxpulse_ml.split import hash_normalised, normalise
-from rxpulse_ml.text import EMAIL_MASK
-from rxpulse_services.reviews.review import Review
+from rxpulse_ml.text.repair import EMAIL_MASK
+from rxpulse_ml.text.split import hash_normalised, normalise
+from rxpulse_services.records.review import Review
 
 # From this many letters on, two people do not write the same text by chance. Stored keys depend on it.
 DISTINCTIVE_LENGTH = 60

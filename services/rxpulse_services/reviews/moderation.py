@@ -4,17 +4,18 @@ from typing import Any, Literal
 
 import numpy as np
 
+from rxpulse_services.core.errors import NotFoundError
+from rxpulse_services.core.paging import DEFAULT_LIMIT
+from rxpulse_services.db.blocks import BLOCK_SIZE, touch
 from rxpulse_services.db.locks import lock_corpus
-from rxpulse_services.db.tables import packed_blocks, reviews
-from rxpulse_services.errors import NotFoundError
-from rxpulse_services.facts.blocks import BLOCK_SIZE, touch
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.analysis import packed_blocks
+from rxpulse_services.db.tables.reviews import reviews
+from rxpulse_services.facts.adverts import NOT_ERASED
 from rxpulse_services.facts.snapshot import current_facts
-from rxpulse_services.paging import DEFAULT_LIMIT
-from rxpulse_services.reviews.adverts import NOT_ERASED
 from rxpulse_services.reviews.browse import ReviewPage, review_page
 from rxpulse_services.reviews.filters import Flag
 from rxpulse_services.reviews.writer import forget_analysis
-from rxpulse_services.store import Store
 
 Verdict = Literal["advert", "genuine"]
 MAX_REVIEW_ID = 2**31 - 1

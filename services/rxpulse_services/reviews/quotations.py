@@ -7,11 +7,12 @@ from collections.abc import Mapping
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
-from rxpulse_ml.sentences import sentence_spans
+from rxpulse_ml.text.sentences import sentence_spans
 from rxpulse_services.db.bulk import is_one_of
-from rxpulse_services.db.tables import findings, reviews
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.analysis import findings
+from rxpulse_services.db.tables.reviews import reviews
 from rxpulse_services.facts.snapshot import Ids
-from rxpulse_services.store import Store
 
 _CONTEXT = 110
 

@@ -9,8 +9,8 @@ from sqlalchemy import select
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.db.bulk import is_one_of
-from rxpulse_services.db.tables import reviews
-from rxpulse_services.store import Store
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.reviews import reviews
 
 _TERM = re.compile(r'["“]([^"”]+)["”]|(\S+)')
 _PIECE = re.compile(r"[^\W_]+")

@@ -3,14 +3,14 @@
 from sqlalchemy import Connection, select
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_services.db.tables import listings
-from rxpulse_services.drugs.collections import list_collections
-from rxpulse_services.drugs.listings import dataset_listing
-from rxpulse_services.drugs.lookup import find_drug
-from rxpulse_services.drugs.mapping import look_up
-from rxpulse_services.drugs.names import name_key
-from rxpulse_services.errors import NotFoundError
-from rxpulse_services.store import Store
+from rxpulse_services.core.errors import NotFoundError
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.names import listings
+from rxpulse_services.names.collections import list_collections
+from rxpulse_services.names.ingredients import name_key
+from rxpulse_services.names.listings import dataset_listing
+from rxpulse_services.names.lookup import find_drug
+from rxpulse_services.names.mapping import look_up
 
 
 def listings_of_set(store: Store, name: str) -> list[int]:

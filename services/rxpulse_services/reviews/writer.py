@@ -5,23 +5,17 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection, bindparam, select, union
 
+from rxpulse_services.db.blocks import touch
 from rxpulse_services.db.bulk import insert_rows, is_one_of
 from rxpulse_services.db.locks import lock_corpus
-from rxpulse_services.db.tables import (
-    corpus,
-    findings,
-    links_with_listings,
-    listings,
-    models,
-    review_listings,
-    reviews,
-    scores,
-)
-from rxpulse_services.drugs.listings import ensure_listings
-from rxpulse_services.facts.blocks import touch
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.analysis import findings, scores
+from rxpulse_services.db.tables.models import models
+from rxpulse_services.db.tables.names import listings
+from rxpulse_services.db.tables.reviews import corpus, links_with_listings, review_listings, reviews
+from rxpulse_services.names.listings import Listing, ensure_listings
+from rxpulse_services.records.review import REVIEW_FIELDS, Review, values_of
 from rxpulse_services.reviews.identity import Claims, Matcher, Record
-from rxpulse_services.reviews.review import REVIEW_FIELDS, Listing, Review, values_of
-from rxpulse_services.store import Store
 
 
 @dataclass

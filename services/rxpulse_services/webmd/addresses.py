@@ -10,12 +10,12 @@ from selectolax.lexbor import LexborHTMLParser
 from sqlalchemy import select
 
 from rxpulse_ml.errors import InvalidInputError
+from rxpulse_services.core.errors import ScrapeError
+from rxpulse_services.core.settings import Settings
 from rxpulse_services.db.bulk import upsert
-from rxpulse_services.db.tables import webmd_addresses
-from rxpulse_services.drugs.names import drug_name, known_names, product_name
-from rxpulse_services.errors import ScrapeError
-from rxpulse_services.settings import Settings
-from rxpulse_services.store import Store
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.webmd import webmd_addresses
+from rxpulse_services.names.ingredients import drug_name, known_names, product_name
 from rxpulse_services.webmd.client import DisallowedError, WebMD
 from rxpulse_services.webmd.hosts import REVIEWS, WWW, permitted
 from rxpulse_services.webmd.naming import is_about, title_parts

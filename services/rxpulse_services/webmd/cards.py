@@ -5,8 +5,8 @@ from datetime import datetime
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from rxpulse_services.reviews import vocabulary
-from rxpulse_services.reviews.review import Review
+from rxpulse_services.records import vocabulary
+from rxpulse_services.records.review import Review
 from rxpulse_services.webmd.page import SOURCE, UnreadablePageError, comment_text
 
 _ASPECTS = {"effectiveness": "effectiveness", "ease of use": "ease_of_use", "satisfaction": "satisfaction"}

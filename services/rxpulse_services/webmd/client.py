@@ -10,8 +10,8 @@ import httpx
 from protego import Protego
 
 from rxpulse_services import __version__
-from rxpulse_services.errors import BlockedError, ScrapeError
-from rxpulse_services.store import Store
+from rxpulse_services.core.errors import BlockedError, ScrapeError
+from rxpulse_services.db.store import Store
 from rxpulse_services.webmd.hosts import permitted
 from rxpulse_services.webmd.throttle import pause, wait_for_turn
 

@@ -2,7 +2,7 @@
 
 from httpx import URL, InvalidURL
 
-from rxpulse_services.settings import Settings
+from rxpulse_services.core.settings import Settings
 
 REVIEWS = URL("https://reviews.webmd.com")
 WWW = URL("https://www.webmd.com")

@@ -2,8 +2,8 @@
 
 import re
 
-from rxpulse_services.drugs.names import drug_name, known_names, product_name
-from rxpulse_services.reviews.review import Listing
+from rxpulse_services.names.ingredients import drug_name, known_names, product_name
+from rxpulse_services.names.listings import Listing
 from rxpulse_services.webmd.page import ReviewPage
 
 

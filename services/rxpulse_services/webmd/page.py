@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from rxpulse_ml.text import clean_text
-from rxpulse_services.errors import ScrapeError
-from rxpulse_services.reviews.review import Review
+from rxpulse_ml.text.repair import clean_text
+from rxpulse_services.core.errors import ScrapeError
+from rxpulse_services.records.review import Review
 
 SOURCE = "webmd"
 # A whole page on which one of these is empty means that the site has changed.

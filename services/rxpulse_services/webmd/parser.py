@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser
 
-from rxpulse_ml.split import normalise
-from rxpulse_ml.text import clean_text
-from rxpulse_services.reviews.review import Review
+from rxpulse_ml.text.repair import clean_text
+from rxpulse_ml.text.split import normalise
+from rxpulse_services.records.review import Review
 from rxpulse_services.webmd.cards import read_cards, read_total
 from rxpulse_services.webmd.page import ReviewPage, UnreadablePageError
 from rxpulse_services.webmd.state import read_state

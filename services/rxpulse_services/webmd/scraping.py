@@ -9,16 +9,17 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Text, cast, func, select
 
 from rxpulse_ml.progress import Progress, silent, step
+from rxpulse_services.core.errors import ScrapeError
 from rxpulse_services.db.bulk import upsert
 from rxpulse_services.db.locks import lock_corpus
-from rxpulse_services.db.tables import review_listings, reviews, webmd_pages
-from rxpulse_services.drugs.listings import ensure_listings
-from rxpulse_services.drugs.mapping import learn_brands
-from rxpulse_services.errors import ScrapeError
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.reviews import review_listings, reviews
+from rxpulse_services.db.tables.webmd import webmd_pages
+from rxpulse_services.names.listings import ensure_listings
+from rxpulse_services.names.mapping import learn_brands
+from rxpulse_services.records.review import Review
 from rxpulse_services.reviews.identity import Record
-from rxpulse_services.reviews.review import Review
 from rxpulse_services.reviews.writer import ReviewWriter
-from rxpulse_services.store import Store
 from rxpulse_services.webmd.addresses import FirstPage, first_pages, page_url
 from rxpulse_services.webmd.client import WebMD
 from rxpulse_services.webmd.naming import brands_of, listing_of

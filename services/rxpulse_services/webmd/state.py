@@ -5,9 +5,9 @@ import re
 from datetime import datetime, time
 from typing import Any
 
-from rxpulse_ml.text import clean_text
-from rxpulse_services.reviews import vocabulary
-from rxpulse_services.reviews.review import Review
+from rxpulse_ml.text.repair import clean_text
+from rxpulse_services.records import vocabulary
+from rxpulse_services.records.review import Review
 from rxpulse_services.webmd.cards import stars_of
 from rxpulse_services.webmd.page import SOURCE, ReviewPage, UnreadablePageError, comment_text
 

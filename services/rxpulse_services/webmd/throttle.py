@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from sqlalchemy import select
 
-from rxpulse_services.db.tables import webmd_throttle
-from rxpulse_services.errors import ScrapeError
-from rxpulse_services.store import Store
+from rxpulse_services.core.errors import ScrapeError
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.webmd import webmd_throttle
 
 LONGEST_WAIT_SECONDS = 900
 _next_request_at = webmd_throttle.c.next_request_at

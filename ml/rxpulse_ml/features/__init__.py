@@ -1,0 +1,1 @@
+"""Text as numbers: n-grams, word pieces and word vectors."""

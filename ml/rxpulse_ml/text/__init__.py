@@ -1,0 +1,1 @@
+"""Repairing, identifying, cleaning and splitting text."""

@@ -1,0 +1,1 @@
+"""Training a recipe into a model folder, and measuring it."""

@@ -1,0 +1,1 @@
+"""Settings, errors, logs and other parts that know nothing of reviews."""

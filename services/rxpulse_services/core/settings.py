@@ -1,0 +1,54 @@
+"""Settings, read from RXPULSE_* environment variables."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from rxpulse_ml.errors import InvalidInputError
+from rxpulse_services.core.schedules import next_run
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="RXPULSE_", env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = Field(default_factory=lambda: user_data_path("rxpulse"))
+    database_url: str | None = Field(None, pattern=r"^(sqlite|postgres|postgresql|postgresql\+psycopg)://")
+    broker_url: str | None = Field(None, pattern=r"^rediss?://")
+    job_lease_seconds: float = Field(60, ge=1)
+    job_file_days: float = Field(7, gt=0)
+    tick_seconds: float = Field(2, ge=0.1)
+    request_seconds: float = Field(60, ge=1)
+    requests_per_second: int = Field(5000, ge=1)
+    webmd_base_url: str | None = Field(None, pattern=r"^https?://[^/@]+/?$")
+    scrape_delay_seconds: float = Field(1, ge=0)
+    scrape_schedule: str = "0 3 * * *"
+    retrain_schedule: str | None = None
+    retrain_recipe: str | None = None
+    first_key_hash: str | None = Field(None, pattern=r"^[0-9a-f]{64}$")
+
+    @field_validator("data_dir")
+    @classmethod
+    def _absolute(cls, path: Path) -> Path:
+        return path.expanduser().resolve()
+
+    @field_validator("scrape_schedule", "retrain_schedule")
+    @classmethod
+    def _cron(cls, schedule: str | None) -> str | None:
+        if schedule:
+            next_run(schedule)
+        return schedule
+
+    @property
+    def embedded(self) -> bool:
+        return self.broker_url is None
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        # Pydantic's own message repeats the value, which may hold a password.
+        faults = "; ".join(f"RXPULSE_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        raise InvalidInputError(f"Bad settings. {faults}.") from None

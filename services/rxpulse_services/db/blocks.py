@@ -1,0 +1,29 @@
+"""Reviews in blocks of consecutive ids: the unit that is analysed, packed and reloaded after a change."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection
+
+from rxpulse_services.db.bulk import upsert
+from rxpulse_services.db.tables.reviews import blocks, corpus
+
+BLOCK_SIZE = 4096  # stored block numbers depend on it
+
+
+def in_block(column: ColumnElement[Any], number: int) -> ColumnElement[bool]:
+    return column.between(number * BLOCK_SIZE, (number + 1) * BLOCK_SIZE - 1)
+
+
+def next_revision(connection: Connection) -> int:
+    """Tell every process that some statistic may have changed. Needs the corpus lock."""
+    raised = corpus.update().values(revision=corpus.c.revision + 1).returning(corpus.c.revision)
+    return int(connection.execute(raised).scalar_one())
+
+
+def touch(connection: Connection, review_ids: Iterable[int]) -> None:
+    """Note that these reviews are new or changed. Needs the corpus lock."""
+    if numbers := {review_id // BLOCK_SIZE for review_id in review_ids}:
+        changed = {"revision": next_revision(connection), "analysed_by": None}
+        statement = upsert(connection, blocks).on_conflict_do_update(index_elements=["number"], set_=changed)
+        connection.execute(statement, [{"number": number, **changed} for number in sorted(numbers)])

@@ -1,0 +1,35 @@
+"""Alerts, and how far each drug has been checked."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    Integer,
+    Table,
+    Text,
+)
+
+from rxpulse_services.db.tables.base import UtcDateTime, metadata
+
+# How far each scraped drug has been checked for alerts.
+watches = Table(
+    "watches",
+    metadata,
+    Column("drug", Text, primary_key=True),
+    Column("checked_through", BigInteger, nullable=False),  # a review id
+    Column("due", Boolean, nullable=False),
+)
+
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("drug", Text, nullable=False, index=True),
+    Column("side_effect", Text),  # null for a fall in sentiment
+    Column("since", Date, nullable=False),
+    Column("until", Date, nullable=False),
+    Column("evidence", JSON, nullable=False),
+    Column("created_at", UtcDateTime, nullable=False),
+)

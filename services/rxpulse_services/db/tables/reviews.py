@@ -1,0 +1,80 @@
+"""Reviews, and the listings that they appeared under."""
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Date,
+    DateTime,
+    ForeignKey,
+    Index,
+    Integer,
+    SmallInteger,
+    Table,
+    Text,
+    text,
+)
+
+from rxpulse_ml.labels import ASPECTS
+from rxpulse_services.db.tables.base import Id, metadata
+from rxpulse_services.db.tables.models import models
+from rxpulse_services.db.tables.names import listings
+
+# One row. Whoever writes reviews or scores locks it, so review ids rise in commit order.
+corpus = Table(
+    "corpus",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("last_review_id", BigInteger, nullable=False),
+    Column("revision", BigInteger, nullable=False, server_default="0"),  # rises when a statistic may change
+    Column("aggregate_model_id", ForeignKey(models.c.id)),
+)
+
+reviews = Table(
+    "reviews",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("source", Text, nullable=False),
+    Column("site_id", Text),
+    Column("day", Date),
+    Column("posted_at", DateTime, index=True),  # as the site gives it; the zone is unknown
+    Column("scale", SmallInteger),
+    *(Column(aspect, SmallInteger) for aspect in ASPECTS),
+    Column("age", Text),
+    Column("sex", Text),
+    Column("role", Text),
+    Column("time_on_drug", Text),
+    Column("condition", Text),
+    Column("helpful_votes", Integer),
+    Column("text_hash", BigInteger),
+    Column("match_key", BigInteger, nullable=False, index=True),
+    Column("text", Text, nullable=False),
+    Column("verdict", Text),  # an admin's: advert, genuine or erased
+    Index(
+        "ix_reviews_site_id",
+        "site_id",
+        "source",
+        unique=True,
+        sqlite_where=text("site_id IS NOT NULL"),
+        postgresql_where=text("site_id IS NOT NULL"),
+    ),
+)
+
+# This table, `scores` and `findings` have no foreign keys, whose checks cost more than the rows themselves.
+# They are written only under the corpus lock, and whoever deletes a listing or model deletes its rows too.
+review_listings = Table(
+    "review_listings",
+    metadata,
+    Column("listing_id", Integer, primary_key=True),
+    Column("review_id", Id, primary_key=True, index=True),
+    sqlite_with_rowid=False,
+)
+links_with_listings = review_listings.join(listings, listings.c.id == review_listings.c.listing_id)
+
+# Runs of review ids; see `facts.blocks`.
+blocks = Table(
+    "blocks",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("revision", BigInteger, nullable=False),  # the corpus's, at the block's last change
+    Column("analysed_by", Text),  # the model and extractor that have read all of it since
+)

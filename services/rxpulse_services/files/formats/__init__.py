@@ -1,1 +1,0 @@
-"""One reader per file format, each giving a header and rows of text cells."""

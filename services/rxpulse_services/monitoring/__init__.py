@@ -1,1 +1,0 @@
-"""Prometheus metrics that are the same whichever process is asked."""

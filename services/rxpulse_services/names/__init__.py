@@ -1,0 +1,1 @@
+"""Which drug a name stands for."""

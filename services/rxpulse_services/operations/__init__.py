@@ -1,0 +1,1 @@
+"""Running an installation: backups, diagnosis, health and metrics."""

@@ -1,0 +1,1 @@
+"""A review as it arrives, and reading it from a table."""

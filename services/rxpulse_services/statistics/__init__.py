@@ -1,0 +1,1 @@
+"""Pure mathematics: shares, differences and tests."""

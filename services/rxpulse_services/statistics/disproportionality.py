@@ -1,0 +1,93 @@
+"""Whether a drug's reviews report a side effect more often than other drugs' do."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field
+
+from rxpulse_services.statistics.shares import Z
+
+_FALSE_DISCOVERY_RATE = 0.05
+_FEWEST_REPORTS = 3
+# Longer reviews mention more of everything, which alone can raise a ratio a little.
+_LOWEST_RATIO = 1.5
+
+
+class Ratio(BaseModel):
+    value: float
+    low: float
+    high: float
+
+
+class Disproportionality(BaseModel):
+    background_reviews: int = Field(description="Other drugs' reviews that report it.")
+    prr: Ratio
+    ror: Ratio
+    ic: float
+    ic025: float
+    p_value: float = Field(description="Fisher's exact test, one-sided.")
+    q_value: float = Field(description="Benjamini–Hochberg, over the whole vocabulary.")
+    signal: bool = Field(description="3 reports or more, PRR of 1.5 or more, IC025 over 0 and q under 0.05.")
+
+
+def excess_p(counts: Any, n: int, other_counts: Any, other_n: int) -> NDArray[np.float64]:
+    """Fisher's one-sided p for each count, that the first share is the higher.
+
+    scipy.stats has this, but takes 0.7 s and 50 MB to import. A test keeps the two equal.
+    """
+    from scipy.special import betaln
+
+    def log_choose(whole: Any, part: Any) -> Any:
+        return -np.log1p(whole) - betaln(whole - part + 1, part + 1)
+
+    counts = np.atleast_1d(counts)
+    totals = counts + other_counts
+    mean = totals * n / (n + other_n)
+    reach = 9 * np.sqrt(mean) + 30  # terms further out add nothing
+    first = np.maximum(counts, mean - reach).astype(np.int64)
+    last = np.minimum(np.maximum(counts, mean) + reach, np.minimum(totals, n)).astype(np.int64)
+    table = np.arange(len(counts)).repeat(sizes := last - first + 1)
+    k = first[table] + np.arange(len(table)) - (sizes.cumsum() - sizes)[table]
+    terms = log_choose(n, k) + log_choose(other_n, totals[table] - k) - log_choose(n + other_n, totals)[table]
+    return np.asarray(np.bincount(table, np.exp(terms), len(counts)).clip(max=1), dtype=np.float64)
+
+
+def false_discovery_rates(p: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Benjamini–Hochberg."""
+    falling = np.argsort(-p)
+    return np.minimum.accumulate(p[falling] * len(p) / np.arange(len(p), 0, -1))[falling.argsort()]
+
+
+def disproportionality(
+    counts: NDArray[np.intp], n: int, background: NDArray[np.intp], background_n: int
+) -> list[Disproportionality]:
+    """For each concept, from how many of each side's reviews report it. Neither side may be empty."""
+    from scipy.special import gammaincinv
+
+    cells = np.array([counts, n - counts, background, background_n - background], dtype=float)
+    a, b, c, d = cells + 0.5 * (cells == 0).any(axis=0)  # Haldane's correction keeps the ratios finite
+    prr = _ratios(a / (a + b) / (c / (c + d)), 1 / a - 1 / (a + b) + 1 / c - 1 / (c + d))
+    ror = _ratios(a * d / (b * c), 1 / a + 1 / b + 1 / c + 1 / d)
+    expected = n * (counts + background) / (n + background_n) + 0.5
+    ic, ic025 = np.log2((counts + 0.5) / expected), np.log2(gammaincinv(counts + 0.5, 0.025) / expected)
+    p = excess_p(counts, n, background, background_n)
+    q = false_discovery_rates(p)
+    signal = (
+        (counts >= _FEWEST_REPORTS) & (prr[:, 0] >= _LOWEST_RATIO) & (ic025 > 0) & (q < _FALSE_DISCOVERY_RATE)
+    )
+    rows = zip(*(column.tolist() for column in (background, prr, ror, ic, ic025, p, q, signal)), strict=True)
+    return [
+        Disproportionality.model_validate(
+            dict(zip(Disproportionality.model_fields, (others, _named(prr), _named(ror), *rest), strict=True))
+        )
+        for others, prr, ror, *rest in rows
+    ]
+
+
+def _ratios(value: NDArray[Any], log_variance: NDArray[Any]) -> NDArray[Any]:
+    return np.asarray(value[:, None] * np.exp(np.outer(Z * np.sqrt(log_variance), [0, -1, 1])))
+
+
+def _named(ratio: list[float]) -> dict[str, float]:
+    return dict(zip(Ratio.model_fields, ratio, strict=True))

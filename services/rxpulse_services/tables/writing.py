@@ -1,0 +1,138 @@
+"""A table as CSV, TSV, XLSX, JSON Lines or Parquet, a piece at a time."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date, datetime
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any, Literal, NamedTuple
+
+from pydantic_core import to_json
+
+from rxpulse_ml.errors import InvalidInputError
+from rxpulse_services.tables.output import as_text, replacing
+
+FileFormat = Literal["csv", "tsv", "xlsx", "jsonl", "parquet"]
+
+MEDIA_TYPES: dict[FileFormat, str] = {
+    "csv": "text/csv",
+    "tsv": "text/tab-separated-values",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "jsonl": "application/jsonl",
+    "parquet": "application/vnd.apache.parquet",
+}
+_ENDINGS: dict[str, FileFormat] = {"": "csv", ".txt": "csv", ".ndjson": "jsonl"}
+_ENDINGS |= {f".{name}": name for name in MEDIA_TYPES}
+_ROWS_AT_ONCE = 5000
+_ROWS_PER_SHEET = 1_048_575
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class Table(NamedTuple):
+    columns: Mapping[str, type]
+    rows: Iterable[Sequence[Any]]
+
+    @classmethod
+    def of(cls, records: Sequence[Mapping[str, Any]], always: Sequence[str] = ("drug",)) -> "Table":
+        """From rows in memory, whose values give the columns' types."""
+        names = list(dict.fromkeys(name for record in records for name in record)) or always
+        kinds = {n: next((type(r[n]) for r in records if r.get(n) is not None), str) for n in names}
+        return cls(kinds, [[record.get(name) for name in names] for record in records])
+
+
+def encode(table: Table, file_format: FileFormat) -> Iterator[bytes]:
+    match file_format:
+        case "csv" | "tsv":
+            return _delimited(table, "," if file_format == "csv" else "\t")
+        case "jsonl":
+            lines = (to_json(dict(zip(table.columns, row, strict=True))) + b"\n" for row in table.rows)
+            return map(b"".join, _batches(lines))
+        case "xlsx":
+            return _workbook(table)
+        case "parquet":
+            return _parquet(table)
+
+
+def write_table(table: Table, path: Path) -> None:
+    """The name's ending chooses the format."""
+    if path.suffix.lower() not in _ENDINGS:
+        raise InvalidInputError(f"End the output's name with one of: .{', .'.join(MEDIA_TYPES)}.")
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.writelines(encode(table, _ENDINGS[path.suffix.lower()]))
+
+
+def _batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
+    remaining = iter(rows)
+    return iter(lambda: list(islice(remaining, _ROWS_AT_ONCE)), [])
+
+
+def _delimited(table: Table, separator: str) -> Iterator[bytes]:
+    def lines(rows: Iterable[Iterable[Any]]) -> bytes:
+        buffer = io.StringIO()
+        safe = ([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+        csv.writer(buffer, delimiter=separator).writerows(safe)
+        return buffer.getvalue().encode()
+
+    yield lines([table.columns])
+    yield from map(lines, _batches(table.rows))
+
+
+def _workbook(table: Table) -> Iterator[bytes]:
+    """A zip file cannot be sent before it is whole, so this one goes through the disk."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+
+    def new_sheet() -> Any:
+        sheet = book.create_sheet()
+        sheet.freeze_panes = "A2"
+        sheet.append(list(table.columns))
+        return sheet
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        value = _NOT_IN_XML.sub(" ", value)
+        if not value.startswith(("=", "#")):
+            return value
+        typed = WriteOnlyCell(sheet, value)
+        typed.data_type = "s"  # else it would be a formula or an error value
+        return typed
+
+    sheet = new_sheet()
+    for number, row in enumerate(table.rows):
+        if number and not number % _ROWS_PER_SHEET:
+            sheet = new_sheet()
+        sheet.append([*map(cell, row)])
+    with TemporaryFile() as file:
+        book.save(file)
+        file.seek(0)
+        yield from iter(partial(file.read, 2**20), b"")
+
+
+def _parquet(table: Table) -> Iterator[bytes]:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetWriter
+
+    kinds = {
+        bool: pa.bool_(),
+        int: pa.int64(),
+        float: pa.float64(),
+        date: pa.date32(),
+        datetime: pa.timestamp("us"),
+    }
+    schema = pa.schema({name: kinds.get(kind, pa.string()) for name, kind in table.columns.items()})
+    sink = io.BytesIO()
+    # The writer counts its own position, so what has been sent can be dropped.
+    with ParquetWriter(sink, schema, compression="zstd") as writer:
+        for rows in _batches(table.rows):
+            writer.write_batch(pa.record_batch([*map(list, zip(*rows, strict=True))], schema=schema))
+            yield sink.getvalue()
+            sink.seek(0)
+            sink.truncate()
+    yield sink.getvalue()
