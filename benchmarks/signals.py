@@ -7,7 +7,8 @@ import numpy as np
 from rxpulse_ml.side_effects.vocabulary import concepts
 from rxpulse_services.alerts.detection import SENTIMENT, find_shifts
 from rxpulse_services.alerts.watch import history_of
-from rxpulse_services.drugs.side_effects import SideEffectRequest, concept_counts, drug_side_effects
+from rxpulse_services.drugs import side_effects
+from rxpulse_services.drugs.side_effects import concept_counts
 from rxpulse_services.facts.snapshot import current_facts
 from rxpulse_services.startup import open_store
 from rxpulse_services.statistics.disproportionality import disproportionality
@@ -70,7 +71,7 @@ def planted(history, random, reviews: int, concept: int) -> tuple[bool, bool]:
 def main() -> None:
     store, random = open_store(), np.random.default_rng(0)
     for drug, concept in KNOWN.items():
-        found = drug_side_effects(store, drug, SideEffectRequest(), 1000).items
+        found = side_effects.VIEW.ask(store, drug, limit=1000).items
         rank, effect = next((n, e) for n, e in enumerate(found, 1) if e.concept == concept)
         unusual = effect.disproportionality
         print(

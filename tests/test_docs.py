@@ -7,7 +7,7 @@ from itertools import chain
 import pytest
 from typer.main import get_command
 
-from rxpulse_cli.main import app
+from rxpulse_cli.main import build_app
 from rxpulse_ml.manifest import SHIPPED_MODELS, read_manifest
 from rxpulse_services.core.settings import Settings
 from tests.support.programs import BIN, ROOT
@@ -28,7 +28,7 @@ def examples(name, language):
 def test_every_setting_and_command_is_documented():
     for name in Settings.model_fields:
         assert f"`RXPULSE_{name.upper()}`" in page("cli")
-    for name in get_command(app).commands:
+    for name in get_command(build_app()).commands:
         assert f"`rxpulse {name}" in page("cli")
 
 

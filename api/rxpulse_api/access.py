@@ -11,27 +11,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from rxpulse_api.policy import Policies
 from rxpulse_api.problems import is_for_programs, problem
 from rxpulse_api.web.rendering import link, see
 from rxpulse_services.db.cache import Recent
 from rxpulse_services.db.store import Store
 from rxpulse_services.keys import ApiKey, credentials, hash_secret, session_name
 
-OPEN_PATHS = frozenset({"/healthz", "/readyz", "/docs", "/openapi.json", "/sign-in"})
-DOCS_ASSETS = "/docs/assets"
 SESSION_COOKIE = "rxpulse_session"
-# Every other call that is not a GET needs an admin key.
-_READ_POSTS = frozenset(
-    {
-        "/v1/classify",
-        "/v1/batch-score",
-        "/v1/batch-score/files",
-        "/v1/side-effects/extract",
-        "/try",
-        "/try/file",
-        "/sign-out",
-    }
-)
 _FORWARDING = (b"forwarded", b"x-forwarded-", b"x-real-ip", b"via", b"cf-connecting-ip", b"true-client-ip")
 
 
@@ -42,24 +29,19 @@ def is_loopback(host: str | None) -> bool:
     return False
 
 
-def needs_admin(method: str, path: str) -> bool:
-    # A read key may cancel the jobs that it started; the service checks whose a job is.
-    own_job = path.startswith(("/v1/jobs/", "/jobs/")) and path.endswith("/cancel")
-    return method not in ("GET", "HEAD") and not (method == "POST" and (path in _READ_POSTS or own_job))
-
-
 class AccessControl:
-    """Puts the caller's key, or None for a keyless local caller, into `request.state.key`."""
+    """Puts the caller's key (None if keyless and local) into `request.state`, with the route's policy."""
 
-    def __init__(self, app: ASGIApp, store: Store, bound_host: str) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, store: Store, bound_host: str, policies: Policies) -> None:
+        self._app, self._policies = app, policies
         self._local_server = store.settings.embedded and is_loopback(bound_host)
         self._keys = Recent(partial(credentials, store))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
-            if _is_open(scope["path"]):
-                refusal = _refuse_forged_form(scope) if scope["path"] == "/sign-in" else None
+            policy = scope["state"]["policy"] = self._policies.of(scope["method"], scope["path"])
+            if policy.scope == "open":
+                refusal = _refuse_forged_form(scope)
             else:
                 if (keys := self._keys.peek()) is None:
                     keys = await asyncio.to_thread(self._keys.get)
@@ -81,15 +63,11 @@ class AccessControl:
         if key is None or key.revoked_at:
             return _ask_for_key(scope)
         state["key"] = key
-        if key.scope != "admin" and needs_admin(scope["method"], scope["path"]):
+        if key.scope != "admin" and state["policy"].scope == "admin":
             return problem(
                 scope, 403, "This call needs an admin key: `rxpulse keys create NAME --scope admin`."
             )
         return None if secret else _refuse_forged_form(scope)
-
-
-def _is_open(path: str) -> bool:
-    return path in OPEN_PATHS or path.startswith((f"{DOCS_ASSETS}/", "/static/"))
 
 
 def _ask_for_key(scope: Scope) -> Response:

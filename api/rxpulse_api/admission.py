@@ -6,34 +6,16 @@ import time
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from rxpulse_api.gathering import MAX_WAITING_TEXTS
+from rxpulse_api.policy import MB, Policy
 from rxpulse_api.problems import problem
 from rxpulse_services.core.settings import Settings
-from rxpulse_services.tables.source import MAX_FILE_BYTES
 
 MAX_IN_FLIGHT = 256
 MAX_BYTES_IN_FLIGHT = 128 * 2**20
 # Parsed JSON takes memory by the value, not the byte. A batch of the longest texts has a fifth of this.
 MAX_JSON_VALUES = 1_000_000
 
-_BATCH = "/v1/batch-score"
-# These go to the disk as they arrive.
-_UPLOADS = dict.fromkeys(
-    (
-        "/v1/batch-score/files",
-        "/v1/imports",
-        "/v1/evaluations/files",
-        "/v1/models",
-        "/try/file",
-        "/operate/import",
-    ),
-    MAX_FILE_BYTES,
-) | {"/v1/drug-names/fda": 64 * 2**20}
-# A batch holds 1,000 texts of 20,000 characters, with room for escapes.
-_LIMITS = _UPLOADS | {_BATCH: 64 * 2**20}
-_USUAL_LIMIT = 2**20
 _SMALL_BODY = 2**16
-_PROBES = ("/healthz", "/readyz", "/metrics")
 _PROBE_SECONDS = 5
 _RETRY = {"Retry-After": "1"}
 
@@ -47,11 +29,11 @@ class Admission:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        path = scope["path"]
-        if path not in _PROBES and (reason := self._too_busy(scope)):
+        policy: Policy = scope["state"]["policy"]
+        if not policy.probe and (reason := self._too_busy(scope, policy)):
             return await problem(scope, 429, reason, _RETRY)(scope, receive, send)
-        limit, patience = _LIMITS.get(path, _USUAL_LIMIT), self._settings.request_seconds
-        patience = min(patience, _PROBE_SECONDS) if path in _PROBES else patience
+        limit, patience = policy.body_bytes, self._settings.request_seconds
+        patience = min(patience, _PROBE_SECONDS) if policy.probe else patience
         announced = next((int(value) for name, value in scope["headers"] if name == b"content-length"), 0)
         received = held = values = 0
         answered, clock = False, asyncio.get_running_loop().time
@@ -62,9 +44,9 @@ class Admission:
                 message = await receive()
                 body = message.get("body", b"")
                 received += len(body)
-                if path == _BATCH:
-                    values += sum(map(body.count, (b",", b"[", b"{")))
-                if path not in _UPLOADS:
+                if not policy.upload:
+                    if limit > MAX_JSON_VALUES + MB:  # a smaller body cannot hold many more
+                        values += sum(map(body.count, (b",", b"[", b"{")))
                     held, self._bytes = held + len(body), self._bytes + len(body)
                     if self._bytes > MAX_BYTES_IN_FLIGHT and held > _SMALL_BODY:
                         raise HTTPException(
@@ -101,9 +83,8 @@ class Admission:
             self._requests, self._bytes = self._requests - 1, self._bytes - held
         return None
 
-    def _too_busy(self, scope: Scope) -> str | None:
-        # Single texts have a longer line of their own, and a stuck database must not crowd them out.
-        if self._requests >= MAX_IN_FLIGHT + MAX_WAITING_TEXTS * (scope["path"] == "/v1/classify"):
+    def _too_busy(self, scope: Scope, policy: Policy) -> str | None:
+        if self._requests >= MAX_IN_FLIGHT + policy.own_line:
             return "Too many requests are in progress. Retry shortly."
         if (second := int(time.monotonic())) != self._second:
             self._second, self._calls = second, {}

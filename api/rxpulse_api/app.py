@@ -8,10 +8,11 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
 from rxpulse_api import openapi, problems
-from rxpulse_api.access import DOCS_ASSETS, AccessControl
+from rxpulse_api.access import AccessControl
 from rxpulse_api.admission import Admission
-from rxpulse_api.gathering import Gatherer
+from rxpulse_api.batching import Batcher
 from rxpulse_api.observing import Observing
+from rxpulse_api.policy import ASSETS, Policies
 from rxpulse_api.routes import (
     alerts,
     classify,
@@ -26,6 +27,7 @@ from rxpulse_api.routes import (
     side_effects,
     tracking,
     training,
+    views,
 )
 from rxpulse_api.web import drugs as drug_pages
 from rxpulse_api.web import home, operate, sign_in
@@ -38,6 +40,26 @@ from rxpulse_services.models.loading import LoadedModels
 from rxpulse_services.operations.counters import Counters
 from rxpulse_services.reviews.notice import NOTICE
 
+_FEATURES = (
+    classify,
+    drugs,
+    views,
+    reviews,
+    side_effects,
+    alerts,
+    drug_names,
+    files,
+    tracking,
+    collections,
+    training,
+    models,
+    jobs,
+)
+_ROUTERS = [
+    *(("/v1", feature.router) for feature in _FEATURES),
+    *(("", pages.router) for pages in (health, home, drug_pages, operate, sign_in)),
+]
+
 
 def create_app(store: Store, bound_host: str) -> FastAPI:
     """`bound_host` is the address that the server listens on, which decides whether keys are needed."""
@@ -46,7 +68,7 @@ def create_app(store: Store, bound_host: str) -> FastAPI:
         version=__version__,
         description=f"What patients say about a drug. {NOTICE}",
         redoc_url=None,
-        static_url=DOCS_ASSETS,
+        static_url=ASSETS[0],
         swagger_ui_parameters={"validatorUrl": None},  # else the page calls a third party
         responses={"default": {"model": problems.Problem, "description": "The cause and the remedy."}},
         generate_unique_id_function=lambda route: route.name,
@@ -54,32 +76,17 @@ def create_app(store: Store, bound_host: str) -> FastAPI:
     app.state.store = store
     app.state.models = LoadedModels(store)
     app.state.counters = Counters(store.metric_files)
-    app.state.gatherer = Gatherer()
-    for feature in (
-        classify,
-        drugs,
-        reviews,
-        side_effects,
-        alerts,
-        drug_names,
-        files,
-        tracking,
-        collections,
-        training,
-        models,
-        jobs,
-    ):
-        app.include_router(feature.router, prefix="/v1")
-    app.include_router(health.router)
-    for pages in (home, drug_pages, operate, sign_in):
-        app.include_router(pages.router, include_in_schema=False)
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app.state.batcher = Batcher()
+    for prefix, router in _ROUTERS:
+        app.include_router(router, prefix=prefix, include_in_schema=bool(prefix) or router is health.router)
+    policies = Policies(_ROUTERS)
+    app.mount(ASSETS[1], StaticFiles(directory=STATIC))
     problems.add_handlers(app)
     app.add_middleware(Admission, settings=store.settings)
-    app.add_middleware(AccessControl, store=store, bound_host=bound_host)
+    app.add_middleware(AccessControl, store=store, bound_host=bound_host, policies=policies)
     app.add_middleware(Observing, counters=app.state.counters)
     generate = app.openapi
-    app.openapi = cache(lambda: openapi.complete(generate()))  # type: ignore[method-assign]
+    app.openapi = cache(lambda: openapi.complete(generate(), policies))  # type: ignore[method-assign]
     return app
 
 

@@ -3,10 +3,9 @@
 from typing import Annotated
 
 from fastapi import Depends, Header, Path, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from rxpulse_services.core.fields import Name
-from rxpulse_services.core.paging import DEFAULT_LIMIT, MAX_LIMIT
 from rxpulse_services.db.store import Store
 from rxpulse_services.jobs.submit import KEYLESS, Submitter
 from rxpulse_services.keys import ApiKey
@@ -42,14 +41,3 @@ DrugName = Annotated[
     Name,
     Path(description="A drug or one of its products.", openapi_examples={"drug": {"value": "lisinopril"}}),
 ]
-
-
-class Strict(BaseModel):
-    """A mistyped field is an error, never silently a default."""
-
-    model_config = ConfigDict(extra="forbid")
-
-
-class Paging(Strict):
-    limit: int = Field(DEFAULT_LIMIT, ge=1, le=MAX_LIMIT)
-    cursor: str | None = Field(None, max_length=2000, description="The previous page's next_cursor.")

@@ -6,8 +6,7 @@ from typing import Any, Literal, TypeVar
 from fastapi.responses import Response, StreamingResponse
 from pydantic import BaseModel, Field
 
-from rxpulse_api.context import Paging
-from rxpulse_services.core.paging import EVERY_ROW
+from rxpulse_services.core.paging import EVERY_ROW, Paging
 from rxpulse_services.tables.writing import MEDIA_TYPES, FileFormat, Table, encode
 
 T = TypeVar("T", bound=BaseModel)

@@ -2,19 +2,18 @@
 
 from typing import Any
 
-from rxpulse_api.access import OPEN_PATHS, needs_admin
+from rxpulse_api.policy import Policies
 from rxpulse_api.problems import MEDIA_TYPE
 
 
-def complete(document: dict[str, Any]) -> dict[str, Any]:
+def complete(document: dict[str, Any], policies: Policies) -> dict[str, Any]:
     document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             error = operation["responses"]["default"]
             error["content"] = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
-            if path not in OPEN_PATHS:
+            if (scope := policies.of(method.upper(), path).scope) != "open":
                 operation["security"] = [{"key": []}]
-                scope = "admin" if needs_admin(method.upper(), path) else "read"
                 operation["description"] = (
                     f"{operation.get('description', '')}\n\nKey scope: `{scope}`.".strip()
                 )

@@ -2,6 +2,7 @@
 
 import sys
 from io import TextIOWrapper
+from typing import Annotated
 
 import typer
 
@@ -21,18 +22,13 @@ from rxpulse_cli.commands import (
     serve,
     tracking,
     training,
+    views,
 )
 from rxpulse_cli.output import report_error
+from rxpulse_services import __version__
 from rxpulse_services.core.memory import collect_rarely
 
-app = typer.Typer(
-    help="What patients say about a drug.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,  # importing rich would double the time that --help takes
-)
-for feature in (
+_FEATURES = (
     serve,
     classify,
     drugs,
@@ -48,8 +44,30 @@ for feature in (
     keys,
     backup,
     doctor,
-):
-    app.add_typer(feature.app)
+)
+
+
+def build_app(called: str | None = None) -> typer.Typer:
+    app = typer.Typer(
+        help="What patients say about a drug.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # importing rich would double the time that --help takes
+    )
+    app.callback(invoke_without_command=True)(_show_version)
+    app.add_typer(views.app_for(called))
+    for feature in _FEATURES:
+        app.add_typer(feature.app)
+    return app
+
+
+def _show_version(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        print(f"rxpulse {__version__}")
+        raise typer.Exit
 
 
 def main() -> None:
@@ -57,7 +75,7 @@ def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for a terminal that lacks some character
     try:
-        app()
+        build_app(next((word for word in sys.argv[1:] if word != "--"), None))()
     except Exception as error:
         report_error(error, as_json="--json" in sys.argv)
         sys.exit(1)

@@ -49,13 +49,13 @@ def analyse_if_quick(store: "Store") -> None:
 
 
 def catch_up(store: "Store") -> None:
-    """Before answering. Without a running service, nobody else would read the waiting texts."""
-    from rxpulse_services.jobs.pulse import is_ticking
+    from rxpulse_services.jobs import catching_up, pulse
 
-    if (backlog := _backlog(store)).due and not is_ticking(store.settings):
-        if len(backlog.blocks) > _QUICK_BLOCKS:
+    if (backlog := _backlog(store)).due:
+        if len(backlog.blocks) > _QUICK_BLOCKS and not pulse.is_ticking(store.settings):
             say("Reading the stored texts first, which is needed only once.", error=True)
-        analyse(store)
+        with progress_bar() as progress:
+            catching_up.catch_up(store, progress)
 
 
 def _backlog(store: "Store") -> "Backlog":

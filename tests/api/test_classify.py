@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from rxpulse_api import gathering
+from rxpulse_api import batching
 from rxpulse_ml.model import load_model
 from rxpulse_services.core.errors import BusyError
 from rxpulse_services.models.classify import classify_many
@@ -77,12 +77,12 @@ def test_explain(connect):
 
 
 def test_texts_that_arrive_together_get_their_own_answers_and_too_many_are_shed(monkeypatch):
-    monkeypatch.setattr(gathering, "MAX_WAITING_TEXTS", 100)
-    model, texts, gatherer = load_model(), [GOOD, "?", BAD, "fine"] * 26, gathering.Gatherer()
+    monkeypatch.setattr(batching, "MAX_WAITING_TEXTS", 100)
+    model, texts, batcher = load_model(), [GOOD, "?", BAD, "fine"] * 26, batching.Batcher()
 
     async def ask():
         return await asyncio.gather(
-            *(gatherer.classify(model, text) for text in texts), return_exceptions=True
+            *(batcher.classify(model, text) for text in texts), return_exceptions=True
         )
 
     for _ in range(2):

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from rxpulse_cli import stores
-from rxpulse_cli.filters import FILTERS
 from rxpulse_cli.main import main
+from rxpulse_services.drugs.catalog import VIEWS
 from rxpulse_services.reviews.filters import Filters
 from tests.support.programs import free_port
 from tests.support.reviews import invented_rows, write_csv
@@ -205,8 +205,10 @@ def test_an_analysts_questions(rxpulse, tmp_path):
     assert "escitalopram again" in rxpulse("names", "unset", "lexapro")
 
 
-def test_commands_offer_every_filter():
-    assert list(FILTERS) == list(Filters.model_fields)
+@pytest.mark.parametrize("command", sorted({"reviews", *(entry.command for entry in VIEWS)}))
+def test_commands_offer_every_filter(rxpulse, command):
+    offered = rxpulse(command, "--help")
+    assert [name for name in Filters.model_fields if f"--{name.replace('_', '-')}" not in offered] == []
 
 
 def test_a_long_backlog_waits_for_the_first_command_that_needs_it(rxpulse, reviews, monkeypatch):

@@ -9,7 +9,7 @@ from rxpulse_api.downloads import FILES, Listed, answer
 from rxpulse_services.alerts import listing
 from rxpulse_services.core.fields import Name
 from rxpulse_services.core.paging import Page
-from rxpulse_services.drugs.tables import page_table
+from rxpulse_services.drugs.rows import page_table
 
 router = APIRouter(tags=["alerts"])
 

@@ -10,9 +10,10 @@ from pydantic_core import to_json
 from starlette.concurrency import run_in_threadpool
 from typing_extensions import TypedDict
 
-from rxpulse_api.context import Strict
+from rxpulse_api.batching import MAX_WAITING_TEXTS
+from rxpulse_api.policy import MB, Policy
 from rxpulse_ml.text.repair import MAX_TEXT_LENGTH
-from rxpulse_services.core.fields import Name
+from rxpulse_services.core.fields import Name, Strict
 from rxpulse_services.models import classify as service
 from rxpulse_services.models.explain import ExplainedAnswer, explain
 from rxpulse_services.models.loading import LoadedModels
@@ -65,6 +66,7 @@ class BatchAnswer(TypedDict):
 
 
 @router.post("/classify", response_model=ExplainedAnswer | service.Answer)
+@Policy("read", own_line=MAX_WAITING_TEXTS)  # a stuck database must not crowd these out
 async def classify(body: ClassifyRequest, request: Request) -> Response:
     """The sentiment of one review, for each aspect that the model knows."""
     models: LoadedModels = request.app.state.models
@@ -73,12 +75,13 @@ async def classify(body: ClassifyRequest, request: Request) -> Response:
     if body.explain:
         answer: service.Answer = await run_in_threadpool(explain, model, body.text)
     else:
-        answer = service.answer_of(await request.app.state.gatherer.classify(model, body.text))
+        answer = service.answer_of(await request.app.state.batcher.classify(model, body.text))
     request.app.state.counters.count_labels(model.version, [(answer["label"], 1)])
     return _json(answer)
 
 
 @router.post("/batch-score", response_model=BatchAnswer)
+@Policy("read", body_bytes=64 * MB)  # 1,000 texts of 20,000 characters, with room for escapes
 def batch_score(body: BatchRequest, request: Request) -> Response:
     """Up to 1,000 reviews, answered in order by one version. A text that cannot be read fails alone."""
     model = request.app.state.models.get(body.model)

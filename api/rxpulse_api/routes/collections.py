@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from rxpulse_api.context import AppStore, Paging, PathName, Strict
-from rxpulse_services.core.fields import Name
-from rxpulse_services.core.paging import Page, page_by_name
+from rxpulse_api.context import AppStore, PathName
+from rxpulse_services.core.fields import Name, Strict
+from rxpulse_services.core.paging import Page, Paging, page_by_name
 from rxpulse_services.jobs import tracking
 from rxpulse_services.jobs.queue import Job
 from rxpulse_services.jobs.submit import Submitter

@@ -9,9 +9,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query, UploadFile
 from pydantic import Field
 
-from rxpulse_api.context import AppStore, Paging, PathName, Strict
-from rxpulse_services.core.fields import Name
-from rxpulse_services.core.paging import Page, page_by_name
+from rxpulse_api.context import AppStore, PathName
+from rxpulse_api.policy import MB, Policy
+from rxpulse_services.core.fields import Name, Strict
+from rxpulse_services.core.paging import Page, Paging, page_by_name
 from rxpulse_services.names import fda, mapping
 
 router = APIRouter(prefix="/drug-names", tags=["drug names"])
@@ -28,6 +29,7 @@ def list_corrections(store: AppStore, query: Annotated[Paging, Query()]) -> Page
 
 
 @router.post("/fda")
+@Policy(body_bytes=64 * MB, upload=True)
 def load_fda_names(store: AppStore, file: UploadFile) -> fda.FdaNames:
     """Load the Products table of Drugs@FDA, for brands that the built-in table lacks."""
     with NamedTemporaryFile() as copy:

@@ -5,15 +5,17 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, File, Response, UploadFile
 from pydantic import BeforeValidator, Field, Json
 
-from rxpulse_api.context import Strict, Submit
+from rxpulse_api.context import Submit
+from rxpulse_api.policy import Policy
 from rxpulse_api.routes.jobs import accepted
 from rxpulse_ml.plans import EvaluationPlan
-from rxpulse_services.core.fields import Name
+from rxpulse_services.core.fields import Name, Strict
 from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.jobs.queue import Job
 from rxpulse_services.records.dates import DateOrder
 from rxpulse_services.records.reader import ReadOptions
 from rxpulse_services.tables.columns import chosen_columns
+from rxpulse_services.tables.source import MAX_FILE_BYTES
 
 router = APIRouter(tags=["files"])
 
@@ -52,6 +54,7 @@ class EvaluationUpload(Upload):
 
 
 @router.post("/imports", status_code=202)
+@Policy(body_bytes=MAX_FILE_BYTES, upload=True)
 def start_import(submit: Submit, form: Annotated[ImportUpload, File()], response: Response) -> Job:
     """Store the reviews of a table or a saved WebMD page. Those already known are not stored again."""
     return accepted(
@@ -60,12 +63,14 @@ def start_import(submit: Submit, form: Annotated[ImportUpload, File()], response
 
 
 @router.post("/batch-score/files", status_code=202)
+@Policy("read", body_bytes=MAX_FILE_BYTES, upload=True)
 def start_file_scoring(submit: Submit, form: Annotated[ScoreUpload, File()], response: Response) -> Job:
     """Score every row without storing it. The job's result is a CSV copy with our columns added."""
     return accepted(submit.score_file(form.file.file, ReadOptions(**form.options()), form.model), response)
 
 
 @router.post("/evaluations/files", status_code=202)
+@Policy(body_bytes=MAX_FILE_BYTES, upload=True)
 def start_file_evaluation(
     submit: Submit, form: Annotated[EvaluationUpload, File()], response: Response
 ) -> Job:

@@ -5,10 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 
-from rxpulse_api.context import AppStore, CallerKey, Paging, PathName
+from rxpulse_api.context import AppStore, CallerKey, PathName
+from rxpulse_api.policy import READ
 from rxpulse_ml.evaluation.results import Evaluation
 from rxpulse_services.core.errors import NotFoundError
-from rxpulse_services.core.paging import Page
+from rxpulse_services.core.paging import Page, Paging
 from rxpulse_services.jobs import queue
 from rxpulse_services.jobs.files import result_file
 
@@ -59,6 +60,7 @@ def job_report(store: AppStore, key: CallerKey, job_id: PathName) -> Response:
 
 
 @router.post("/{job_id}/cancel")
+@READ
 def cancel_job(store: AppStore, key: CallerKey, job_id: PathName) -> queue.Job:
     """A read key may cancel only the jobs that it started."""
     return queue.cancel_job(store, job_id, key)

@@ -9,10 +9,12 @@ from fastapi import APIRouter, Query, UploadFile
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from rxpulse_api.context import AppStore, Paging, PathName, Strict
-from rxpulse_services.core.fields import Name
-from rxpulse_services.core.paging import Page, page_by_name
+from rxpulse_api.context import AppStore, PathName
+from rxpulse_api.policy import Policy
+from rxpulse_services.core.fields import Name, Strict
+from rxpulse_services.core.paging import Page, Paging, page_by_name
 from rxpulse_services.models import archives, registry
+from rxpulse_services.tables.source import MAX_FILE_BYTES
 
 _ZIP = "application/zip"
 
@@ -65,6 +67,7 @@ def export_model(store: AppStore, name: PathName) -> StreamingResponse:
 
 
 @router.post("/models", status_code=201)
+@Policy(body_bytes=MAX_FILE_BYTES, upload=True)
 def import_model(store: AppStore, file: UploadFile) -> registry.ModelVersion:
     """Register an exported version, once its checksums hold."""
     return archives.import_model(store, file.file)

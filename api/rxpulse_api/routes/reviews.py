@@ -6,9 +6,10 @@ from fastapi import APIRouter, Path, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from rxpulse_api.context import AppStore, DrugName, Paging, Strict
+from rxpulse_api.context import AppStore, DrugName
 from rxpulse_api.downloads import FILES, Listed, download
-from rxpulse_services.core.fields import Name
+from rxpulse_services.core.fields import Name, Strict
+from rxpulse_services.core.paging import Paging
 from rxpulse_services.files import exporting
 from rxpulse_services.reviews import browse, moderation
 from rxpulse_services.reviews.filters import Filters, Flag

@@ -6,10 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from rxpulse_api.context import Paging, Strict
+from rxpulse_api.policy import READ
 from rxpulse_ml.side_effects.vocabulary import concepts
-from rxpulse_services.core.fields import Name
-from rxpulse_services.core.paging import Page, page_by_name
+from rxpulse_services.core.fields import Name, Strict
+from rxpulse_services.core.paging import Page, Paging, page_by_name
 from rxpulse_services.reviews.extraction import Extraction, extract_mentions
 
 router = APIRouter(prefix="/side-effects", tags=["side effects"])
@@ -27,6 +27,7 @@ class Concept(BaseModel):
 
 
 @router.post("/extract")
+@READ
 def extract_side_effects(body: ExtractRequest) -> Extraction:
     """Every symptom that the text names, and whether the writer had it as a side effect."""
     return extract_mentions(body.text, body.condition, body.drug)

@@ -6,10 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from rxpulse_api.context import AppStore, Paging, PathName, Strict, Submit
+from rxpulse_api.context import AppStore, PathName, Submit
 from rxpulse_api.routes.jobs import accepted
-from rxpulse_services.core.fields import Name
-from rxpulse_services.core.paging import Page, page_by_name
+from rxpulse_services.core.fields import Name, Strict
+from rxpulse_services.core.paging import Page, Paging, page_by_name
 from rxpulse_services.jobs import tracking
 from rxpulse_services.jobs.queue import Job
 

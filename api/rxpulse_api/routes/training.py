@@ -6,11 +6,11 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Response
 from pydantic import Field
 
-from rxpulse_api.context import Paging, Strict, Submit
+from rxpulse_api.context import Submit
 from rxpulse_api.routes.jobs import accepted
 from rxpulse_ml.recipes.catalog import RecipeDescription, describe_recipes
-from rxpulse_services.core.fields import Name
-from rxpulse_services.core.paging import Page, page_by_name
+from rxpulse_services.core.fields import Name, Strict
+from rxpulse_services.core.paging import Page, Paging, page_by_name
 from rxpulse_services.jobs.queue import Job
 from rxpulse_services.training.requests import EvaluationRequest, TrainingRequest
 

@@ -6,26 +6,25 @@ from urllib.parse import quote
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
-from rxpulse_api.context import AppStore, Paging, PathName
+from rxpulse_api.context import AppStore, PathName
 from rxpulse_api.routes.drugs import NamePart
 from rxpulse_api.web.forms import FromForm
 from rxpulse_api.web.rendering import drug_path, page, see
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.core.fields import Name
-from rxpulse_services.core.paging import EVERY_ROW
-from rxpulse_services.drugs import directory
-from rxpulse_services.drugs.breakdown import BreakdownRequest, drug_breakdown
-from rxpulse_services.drugs.comparison import ComparisonRequest, compare_drugs
-from rxpulse_services.drugs.ranking import rank_drugs
-from rxpulse_services.drugs.sentiment import Sentiment, drug_sentiment
-from rxpulse_services.drugs.side_effects import SideEffectRequest, drug_side_effects
-from rxpulse_services.drugs.trend import TrendRequest, drug_trend
+from rxpulse_services.core.paging import EVERY_ROW, Paging
+from rxpulse_services.drugs import compare as comparison
+from rxpulse_services.drugs import directory, rank
+from rxpulse_services.drugs.breakdown import BreakdownOptions, breakdown
+from rxpulse_services.drugs.sentiment import Sentiment, sentiment
+from rxpulse_services.drugs.side_effects import SideEffectOptions, side_effects
+from rxpulse_services.drugs.trend import TrendOptions, trend
 from rxpulse_services.names.routes import ROUTES
 from rxpulse_services.records import vocabulary
-from rxpulse_services.reviews.browse import list_reviews
+from rxpulse_services.reviews.browse import list_reviews, page_of_selection
 from rxpulse_services.reviews.filters import Filters
-from rxpulse_services.reviews.selection import drug_reviews
+from rxpulse_services.reviews.selection import Selection, select_subject
 from rxpulse_services.statistics.periods import Interval
 
 router = APIRouter()
@@ -49,7 +48,7 @@ class PagedView(FromForm, Paging, Filters):
     limit: int = Field(30, ge=1, le=1000)
 
 
-class ComparisonView(FromForm, ComparisonRequest):
+class ComparisonView(FromForm, Filters, comparison.ComparisonOptions):
     drugs: list[Name] = Field([], max_length=6)
 
 
@@ -63,7 +62,7 @@ def find_drug(request: Request, store: AppStore, search: Annotated[Search, Query
     suggestions = []
     if search.q.strip():
         try:
-            return see(drug_path(drug_reviews(store, search.q).drug.name))
+            return see(drug_path(select_subject(store, search.q).subject.name))
         except NotFoundError as error:
             suggestions = error.suggestions
     found = directory.list_drugs(store, search.q, search.limit, search.cursor)
@@ -80,26 +79,24 @@ def reviews(
 
 @router.get("/drugs/{name:path}")
 def drug(request: Request, store: AppStore, name: PathName, view: Annotated[DrugView, Query()]) -> Response:
-    given, sentiment = view.given(), drug_sentiment(store, name, view)
-    interval = view.interval or _fitting_interval(sentiment)
-    breakdowns = [drug_breakdown(store, name, BreakdownRequest(**given, by=[by])) for by in _BREAKDOWNS]
+    selection = select_subject(store, name, view)
+    shares = sentiment(selection)
+    breakdowns = [breakdown(selection, BreakdownOptions(by=[by])) for by in _BREAKDOWNS]
     conditions = breakdowns[0]
     if view.condition:  # the filter must still offer the others
-        conditions = drug_breakdown(store, name, BreakdownRequest(by=["condition"]))
+        conditions = breakdown(Selection(selection.pool, Filters()), BreakdownOptions(by=["condition"]))
     return page(
         request,
         "drug",
         view=view,
-        given=given,
+        given=view.given(),
         state=view.model_dump(mode="json", exclude_defaults=True),
-        choices=_CHOICES | {"condition": _by_size(conditions.groups), "product": sentiment.drug.products},
-        sentiment=sentiment,
-        trend=drug_trend(store, name, TrendRequest(**given, interval=interval)),
+        choices=_CHOICES | {"condition": _by_size(conditions.groups), "product": shares.drug.products},
+        sentiment=shares,
+        trend=trend(selection, TrendOptions(interval=view.interval or _fitting_interval(shares))),
         breakdowns=[found for found in breakdowns if len(found.groups) > 1],
-        effects=drug_side_effects(
-            store, name, SideEffectRequest(**given, against=view.against, sort=view.sort), 10
-        ),
-        reviews=list_reviews(store, name, view if view.status else view.but(status="read"), 5),
+        effects=side_effects(selection, SideEffectOptions(against=view.against, sort=view.sort, limit=10)),
+        reviews=page_of_selection(selection.but(status=view.status or "read"), 5),
     )
 
 
@@ -107,7 +104,7 @@ def drug(request: Request, store: AppStore, name: PathName, view: Annotated[Drug
 def compare(request: Request, store: AppStore, view: Annotated[ComparisonView, Query()]) -> Response:
     found, error = None, None
     try:
-        found = compare_drugs(store, view) if len(view.drugs) > 1 else None
+        found = comparison.VIEW.run(store, "", view) if len(view.drugs) > 1 else None
     except (InvalidInputError, NotFoundError) as refusal:
         error = str(refusal)
     conditions = sorted(directory.list_conditions(store, limit=EVERY_ROW).items, key=lambda c: -c.reviews)
@@ -136,7 +133,7 @@ def find_condition(request: Request, store: AppStore, search: Annotated[NamePart
 def ranking(
     request: Request, store: AppStore, name: PathName, view: Annotated[PagedView, Query()]
 ) -> Response:
-    found = rank_drugs(store, name, view, view.limit, view.cursor)
+    found = rank.VIEW.run(store, name, view)
     return page(request, "ranking", name=name, found=found, view=view, given=view.given(), choices=_CHOICES)
 
 

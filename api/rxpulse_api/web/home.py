@@ -4,19 +4,22 @@ from typing import Annotated
 
 from fastapi import APIRouter, File, Form, Query, Request, Response
 
-from rxpulse_api.context import AppStore, Strict, Submit
+from rxpulse_api.context import AppStore, Submit
+from rxpulse_api.policy import READ, Policy
 from rxpulse_api.routes.drugs import NamePart
 from rxpulse_api.routes.files import ScoreUpload
 from rxpulse_api.web.forms import FromForm
 from rxpulse_api.web.rendering import page, see
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.alerts.listing import list_alerts
+from rxpulse_services.core.fields import Strict
 from rxpulse_services.core.paging import EVERY_ROW
 from rxpulse_services.drugs import directory
 from rxpulse_services.jobs.queue import list_jobs
 from rxpulse_services.models.explain import explain
 from rxpulse_services.records.reader import ReadOptions
 from rxpulse_services.reviews.extraction import extract_mentions
+from rxpulse_services.tables.source import MAX_FILE_BYTES
 
 router = APIRouter()
 
@@ -49,6 +52,7 @@ def try_form(request: Request) -> Response:
 
 
 @router.post("/try")
+@READ
 def try_text(request: Request, form: Annotated[Trial, Form()]) -> Response:
     """By POST, so that no review ends up in an address or a log."""
     text = form.text.replace("\r\n", "\n")
@@ -76,6 +80,7 @@ def try_text(request: Request, form: Annotated[Trial, Form()]) -> Response:
 
 
 @router.post("/try/file")
+@Policy("read", body_bytes=MAX_FILE_BYTES, upload=True)
 def try_file(submit: Submit, form: Annotated[ScoreForm, File()]) -> Response:
     return see(f"/jobs/{submit.score_file(form.file.file, ReadOptions(**form.options()), form.model).id}")
 

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, Request, Response
 
 from rxpulse_api.access import SESSION_COOKIE
 from rxpulse_api.context import AppStore
+from rxpulse_api.policy import OPEN, READ
 from rxpulse_api.web.rendering import page, see
 from rxpulse_services import keys
 
@@ -14,11 +15,13 @@ router = APIRouter()
 
 
 @router.get("/sign-in")
+@OPEN
 def form(request: Request, then: str = "/") -> Response:
     return page(request, "sign_in", then=then, refused=False)
 
 
 @router.post("/sign-in")
+@OPEN
 def sign_in(
     request: Request, store: AppStore, secret: Annotated[str, Form()], then: Annotated[str, Form()] = "/"
 ) -> Response:
@@ -34,6 +37,7 @@ def sign_in(
 
 
 @router.post("/sign-out")
+@READ
 def sign_out(request: Request, store: AppStore) -> Response:
     keys.close_session(store, request.cookies.get(SESSION_COOKIE, ""))
     response = see("/sign-in")

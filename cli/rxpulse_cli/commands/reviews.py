@@ -5,33 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from rxpulse_cli.commands.classify import text_or_input
-from rxpulse_cli.commands.drugs import Limit
-from rxpulse_cli.filters import Question, asks
 from rxpulse_cli.output import Json, answer, print_json, print_table, say
+from rxpulse_cli.questions import Limit, Question, asks
 from rxpulse_cli.stores import open_store
 
 if TYPE_CHECKING:
     from rxpulse_services.reviews.browse import ReviewPage
 
 app = typer.Typer()
-
-
-@app.command()
-@asks()
-def reviews(question: Question, name: str, limit: Limit = None) -> None:
-    """The reviews behind a number: give the same filters. Newest first."""
-    from itertools import islice
-
-    from rxpulse_services.files.exporting import drug_table
-    from rxpulse_services.reviews.browse import list_reviews
-    from rxpulse_services.reviews.filters import Filters
-
-    filters, store = Filters(**question.filters), question.store()
-    if question.output:
-        table = drug_table(store, name, filters)
-        question.write(table._replace(rows=islice(table.rows, limit)))
-    else:
-        question.show(list_reviews(store, name, filters, question.rows(limit)), _print_reviews)
 
 
 @app.command()
@@ -42,7 +23,7 @@ def flagged(
     from rxpulse_services.core.paging import EVERY_ROW
     from rxpulse_services.reviews.moderation import list_flagged
 
-    (print_json if as_json else _print_reviews)(list_flagged(open_store(), flag, EVERY_ROW))
+    (print_json if as_json else print_reviews)(list_flagged(open_store(), flag, EVERY_ROW))
 
 
 @app.command()
@@ -81,20 +62,20 @@ def extract(
 
 
 @app.command()
-@asks(filtered=False)
+@asks()
 def alerts(
     question: Question, drug: Annotated[str | None, typer.Argument()] = None, limit: Limit = None
 ) -> None:
     """Falls in sentiment and rising side effects that scheduled scrapes have found."""
     from rxpulse_services.alerts.listing import list_alerts
-    from rxpulse_services.drugs.tables import page_table
+    from rxpulse_services.drugs.rows import page_table
 
     page = list_alerts(question.store(analysed=False), drug, question.rows(limit))
     lines = [f"{alert.created_at:%Y-%m-%d} {alert.drug}: {alert.message}" for alert in page.items]
     question.reply(page, lambda _: say("\n".join(lines) or "No alerts."), page_table)
 
 
-def _print_reviews(page: "ReviewPage") -> None:
+def print_reviews(page: "ReviewPage") -> None:
     for review in page.items:
         stars = ", ".join(f"{aspect} {n}/{review.scale}" for aspect, n in review.ratings.items())
         about = (review.date, *review.products[:1], review.condition, review.age, review.sex, stars)

@@ -9,7 +9,7 @@ from sqlalchemy import Row, select
 from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.alerts import alerts
-from rxpulse_services.drugs.summaries import Counted, source_of
+from rxpulse_services.drugs.summaries import Counted, reviews_link
 from rxpulse_services.names.mapping import look_up
 from rxpulse_services.statistics.shares import Share, share_of
 
@@ -54,7 +54,7 @@ def _alert(row: Row[Any]) -> Alert:
 
     def window(since: date, until: date, count: int, n: int) -> Window:
         counted = {"status": "read"} if row.side_effect else {"rating": "any"}
-        source = source_of(row.drug, {"since": since.isoformat(), "until": until.isoformat(), **counted})
+        source = reviews_link(row.drug, {"since": since.isoformat(), "until": until.isoformat(), **counted})
         return Window(since=since, until=until, reviews=n, share=share_of(count, n), **source)
 
     recent = window(row.since, row.until, evidence["hits"], evidence["n"])

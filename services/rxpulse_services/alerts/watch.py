@@ -13,10 +13,9 @@ from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.alerts import alerts, watches
 from rxpulse_services.db.tables.base import now
 from rxpulse_services.db.tables.reviews import corpus
-from rxpulse_services.drugs.side_effects import concept_counts, other_drugs
+from rxpulse_services.drugs.side_effects import concept_counts
 from rxpulse_services.facts.snapshot import Facts, Ids
-from rxpulse_services.reviews.filters import Filters
-from rxpulse_services.reviews.selection import DrugReviews, drug_reviews
+from rxpulse_services.reviews.selection import Selection, select_subject
 
 # A shift stays inside the longest window for this long, and is reported once.
 _QUIET = timedelta(days=max(WINDOWS))
@@ -42,12 +41,12 @@ def check_watches(store: Store) -> int:
     raised = 0
     for drug, checked_through in due:
         try:
-            found = drug_reviews(store, drug)
+            found = select_subject(store, drug)
         except NotFoundError:  # its listings were filed under another drug meanwhile
             with store.write() as connection:
                 connection.execute(watches.delete().where(watches.c.drug == drug))
             continue
-        ids = found.select(Filters(dated=True))
+        ids = found.but(dated=True).ids
         if (found.facts["status"].take(ids).astype(bool) & ~found.facts["read"].take(ids)).any():
             continue  # more arrived after the analysis; the next one checks
         shifts = _new_shifts(found, ids, checked_through)
@@ -55,7 +54,7 @@ def check_watches(store: Store) -> int:
         done = {"checked_through": int(ids.max(initial=checked_through)), "due": False}
         with store.write() as connection:
             if connection.execute(watches.update().where(*same).values(done)).rowcount:
-                raised += sum(_record(connection, found.drug.name, shift) for shift in shifts)
+                raised += sum(_record(connection, found.subject.name, shift) for shift in shifts)
     return raised
 
 
@@ -70,9 +69,9 @@ def history_of(facts: Facts, ids: Ids, norms: np.ndarray) -> History:
     return History(days, labels, read, places[by_place], codes[by_place], norms)
 
 
-def _new_shifts(found: DrugReviews, ids: Ids, checked_through: int) -> list[Shift]:
+def _new_shifts(found: Selection, ids: Ids, checked_through: int) -> list[Shift]:
     """Those that hold with the newly scraped reviews, and did not hold without them."""
-    facts, others = found.facts, other_drugs(found)
+    facts, others = found.facts, found.background(status="read")
     days = facts["day"].take(ids)
     fresh = (ids > checked_through) & facts["scraped"].take(ids) & (days > days.max(initial=0) - max(WINDOWS))
     if not fresh.any():

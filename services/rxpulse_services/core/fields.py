@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 MAX_NAME_LENGTH = 300
 
@@ -12,3 +12,9 @@ Name = Annotated[
 ]
 
 AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
+
+class Strict(BaseModel):
+    """A mistyped field is an error, never silently a default."""
+
+    model_config = ConfigDict(extra="forbid")

@@ -4,16 +4,22 @@ import base64
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
-from pydantic import BaseModel, NonNegativeInt, TypeAdapter
+from pydantic import BaseModel, Field, NonNegativeInt, TypeAdapter
 from pydantic_core import to_json
 
 from rxpulse_ml.errors import InvalidInputError
+from rxpulse_services.core.fields import Strict
 
 DEFAULT_LIMIT = 100
 MAX_LIMIT = 1000
 EVERY_ROW = 10**9  # as a limit, for commands and files
 
 T = TypeVar("T")
+
+
+class Paging(Strict):
+    limit: int = Field(DEFAULT_LIMIT, ge=1, le=MAX_LIMIT)
+    cursor: str | None = Field(None, max_length=2000, description="The previous page's next_cursor.")
 
 
 class Page(BaseModel, Generic[T]):

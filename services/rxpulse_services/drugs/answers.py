@@ -1,7 +1,7 @@
 """What every statistical answer states about itself."""
 
 from datetime import date, datetime
-from typing import Any
+from typing import TypedDict
 
 from pydantic import BaseModel
 
@@ -10,7 +10,13 @@ from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.reviews.notice import notice_for
 
 
-class Stated(BaseModel):
+class Answer(BaseModel):
+    model: str
+    as_of: datetime
+    notice: str
+
+
+class Provenance(TypedDict):
     model: str
     as_of: datetime
     notice: str
@@ -25,6 +31,5 @@ class Period(BaseModel):
         return cls(since=days[0], until=days[1]) if days else None
 
 
-def stated(facts: Facts, ids: Ids) -> dict[str, Any]:
-    """The fields of `Stated`, for an answer about these reviews."""
+def provenance(facts: Facts, ids: Ids) -> Provenance:
     return {"model": facts.model.version, "as_of": now(), "notice": notice_for(facts, ids)}

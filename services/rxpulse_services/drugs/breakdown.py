@@ -1,15 +1,20 @@
 """A drug's shares, group by group."""
 
-from rxpulse_services.db.store import Store
-from rxpulse_services.drugs.answers import Stated, stated
+from collections.abc import Iterator
+
+from rxpulse_services.core.fields import Strict
+from rxpulse_services.drugs.answers import Answer, provenance
+from rxpulse_services.drugs.display import FIGURES, Display, Grid, figures
 from rxpulse_services.drugs.grouping import Dimension, Dimensions, group_reviews
-from rxpulse_services.drugs.summaries import Summary, source_of, summarise
+from rxpulse_services.drugs.rows import Record, by_aspect, flat
+from rxpulse_services.drugs.summaries import Summary, reviews_link, summarise
+from rxpulse_services.drugs.view import View
 from rxpulse_services.names.lookup import Drug
 from rxpulse_services.reviews.filters import Filters
-from rxpulse_services.reviews.selection import drug_reviews
+from rxpulse_services.reviews.selection import Selection
 
 
-class BreakdownRequest(Filters):
+class BreakdownOptions(Strict):
     by: Dimensions
 
 
@@ -17,7 +22,7 @@ class GroupSummary(Summary):
     group: dict[Dimension, str]
 
 
-class Breakdown(Stated):
+class Breakdown(Answer):
     """The groups' reviews add up to `reviews`."""
 
     drug: Drug
@@ -26,16 +31,31 @@ class Breakdown(Stated):
     groups: list[GroupSummary]
 
 
-def drug_breakdown(store: Store, name: str, request: BreakdownRequest) -> Breakdown:
-    found = drug_reviews(store, name)
-    ids = found.select(request)
-    members, groups = group_reviews(found, ids, request, request.by)
-    summaries = summarise(found.facts, ids, members, [source_of(found.drug.name, g.filters) for g in groups])
+def breakdown(selection: Selection, options: BreakdownOptions) -> Breakdown:
+    facts, ids, subject = selection.facts, selection.ids, selection.subject
+    members, groups = group_reviews(selection, options.by)
+    summaries = summarise(facts, ids, members, [reviews_link(subject.name, g.filters) for g in groups])
     ordered = sorted(zip(groups, summaries, strict=True), key=lambda pair: pair[0].order)
     return Breakdown(
-        drug=found.drug.described(),
-        by=list(dict.fromkeys(request.by)),
+        drug=subject.described(),
+        by=list(dict.fromkeys(options.by)),
         reviews=len(ids),
         groups=[GroupSummary(group=group.values, **summary) for group, summary in ordered],
-        **stated(found.facts, ids),
+        **provenance(facts, ids),
     )
+
+
+def _rows(found: Breakdown) -> Iterator[Record]:
+    for group in found.groups:
+        yield from by_aspect({"drug": found.drug.name, **flat(group.group)}, group)
+
+
+def _display(found: Breakdown, filters: Filters) -> Display:
+    rows = [(*group.group.values(), *figures(group, filters.aspect)) for group in found.groups]
+    return [
+        f"{found.drug.name}, {filters.aspect}: {found.reviews:,} reviews",
+        Grid((*found.by, *FIGURES), rows),
+    ]
+
+
+VIEW = View(BreakdownOptions, Breakdown, breakdown, _rows, _display)

@@ -12,7 +12,7 @@ from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.names import brands, listings
 from rxpulse_services.facts.snapshot import current_facts
 from rxpulse_services.names.ingredients import known_names, name_key, product_name
-from rxpulse_services.names.lookup import Drug, FoundDrug
+from rxpulse_services.names.lookup import Drug, Subject
 
 _SUGGESTED = 10
 
@@ -43,7 +43,7 @@ def list_drugs(
     branded = {drug for name, drug in other_names.items() if part in name}
     matching = {drug for _, name, drug in rows if drug in branded or part in drug or part in name.casefold()}
     page = page_by_name(list(matching), str, limit, cursor)
-    found = {name: FoundDrug(name, {}) for name in page.items}
+    found = {name: Subject(name, {}) for name in page.items}
     for id_, name, drug in rows:
         if drug in found:
             found[drug].listings[id_] = name

@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_services.drugs.summaries import Given
 from rxpulse_services.facts.snapshot import Ids
 from rxpulse_services.records import vocabulary
 from rxpulse_services.records.vocabulary import UNKNOWN
-from rxpulse_services.reviews.filters import Filters
-from rxpulse_services.reviews.selection import DrugReviews
+from rxpulse_services.reviews.filters import FilterValues
+from rxpulse_services.reviews.selection import Pool, Selection
 from rxpulse_services.statistics.periods import Interval, period_bounds, period_name, period_numbers
 
 MAX_GROUPS = 2000
@@ -23,7 +22,7 @@ Dimension = Literal["condition", "age", "sex", "time_on_drug", "role", "source",
 Dimensions = Annotated[
     list[Dimension],
     BeforeValidator(lambda value: _split([value] if isinstance(value, str) else value)),
-    Field(max_length=3, description="Repeat it, or use commas, to cross up to three."),
+    Field(max_length=3, description=f"Up to three of: {', '.join(get_args(Dimension))}."),
 ]
 
 _NATURAL_ORDER = {
@@ -34,7 +33,7 @@ _UNDATED = -(10**6)
 
 class Group(NamedTuple):
     values: dict[Dimension, str]
-    filters: Given
+    filters: FilterValues
 
     @property
     def order(self) -> list[tuple[bool, int, str]]:
@@ -42,13 +41,11 @@ class Group(NamedTuple):
         return [(v == UNKNOWN, _NATURAL_ORDER.get(v, 99), v.casefold()) for v in self.values.values()]
 
 
-def group_reviews(
-    found: DrugReviews, ids: Ids, filters: Filters, by: Sequence[Dimension]
-) -> tuple[NDArray[np.intp], list[Group]]:
+def group_reviews(selection: Selection, by: Sequence[Dimension]) -> tuple[NDArray[np.intp], list[Group]]:
     """Each review's index into the groups, none of which is empty."""
-    members, groups = np.zeros(len(ids), dtype=np.intp), [Group({}, filters.given())]
+    members, groups = np.zeros(len(selection.ids), dtype=np.intp), [Group({}, selection.filters.given())]
     for dimension in dict.fromkeys(by):
-        codes, names = _codes(found, ids, dimension)
+        codes, names = _codes(selection.pool, selection.ids, dimension)
         values, codes = np.unique(codes, return_inverse=True)
         cells, members = np.unique(members * len(values) + codes, return_inverse=True)
         if len(cells) > MAX_GROUPS:
@@ -58,7 +55,7 @@ def group_reviews(
     return members, groups
 
 
-def within_period(filters: Given, number: int, interval: Interval) -> Given:
+def within_period(filters: FilterValues, number: int, interval: Interval) -> FilterValues:
     first, last = map(date.isoformat, period_bounds(number, interval))
     return filters | {
         "since": max(first, filters.get("since", first)),
@@ -66,17 +63,17 @@ def within_period(filters: Given, number: int, interval: Interval) -> Given:
     }
 
 
-def _codes(found: DrugReviews, ids: Ids, dimension: Dimension) -> tuple[NDArray[Any], list[str]]:
+def _codes(pool: Pool, ids: Ids, dimension: Dimension) -> tuple[NDArray[Any], list[str]]:
     match dimension:
         case "product":
-            return found.products(ids)
+            return pool.products(ids)
         case "route":
-            return found.routes(ids)
+            return pool.routes(ids)
         case "month" | "quarter" | "year":
-            days = found.facts["day"].take(ids)
+            days = pool.facts["day"].take(ids)
             return np.where(days == 0, _UNDATED, period_numbers(days, dimension)), []
         case _:
-            return found.facts[dimension].take(ids), found.facts.traits[dimension].names
+            return pool.facts[dimension].take(ids), pool.facts.traits[dimension].names
 
 
 def _narrowed(group: Group, dimension: Dimension, code: int, names: list[str]) -> Group:

@@ -1,5 +1,6 @@
 """What a drug's reviewers report having had, what goes with it, and whether it is unusual."""
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import numpy as np
@@ -8,24 +9,26 @@ from pydantic import BaseModel, Field
 
 from rxpulse_ml.labels import Aspect
 from rxpulse_ml.side_effects.vocabulary import concepts
-from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, page_by_rank
-from rxpulse_services.db.store import Store
-from rxpulse_services.drugs.answers import Stated, stated
-from rxpulse_services.drugs.summaries import Counted, one_group, source_of, star_counts
+from rxpulse_services.core.paging import Page, Paging, page_by_rank
+from rxpulse_services.drugs.answers import Answer, provenance
+from rxpulse_services.drugs.display import Display, Grid, interval, points
+from rxpulse_services.drugs.rows import Record, flat
+from rxpulse_services.drugs.summaries import Counted, one_group, reviews_link, star_counts
+from rxpulse_services.drugs.view import View
 from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.names.lookup import Drug
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.quotations import Quotation, quotations
-from rxpulse_services.reviews.selection import DrugReviews, drug_reviews, narrow
+from rxpulse_services.reviews.selection import Selection
 from rxpulse_services.statistics.differences import Difference, difference_of
 from rxpulse_services.statistics.disproportionality import Disproportionality, disproportionality
 from rxpulse_services.statistics.shares import Share, share_of
 
-_QUOTED = 3
+_QUOTED, _QUOTED_EFFECTS = 3, 5
 _MAIN_CONDITION = 0.1
 
 
-class SideEffectRequest(Filters):
+class SideEffectOptions(Paging):
     against: Literal["all", "condition"] = Field(
         "all", description="Which other drugs' reviews are the norm."
     )
@@ -56,7 +59,7 @@ class Background(BaseModel):
     reviews: int
 
 
-class SideEffects(Stated, Page[SideEffect], Counted):
+class SideEffects(Answer, Page[SideEffect], Counted):
     """`reviews` counts those whose text was read."""
 
     drug: Drug
@@ -65,25 +68,18 @@ class SideEffects(Stated, Page[SideEffect], Counted):
     background: Background
 
 
-def drug_side_effects(
-    store: Store,
-    name: str,
-    request: SideEffectRequest | None = None,
-    limit: int = DEFAULT_LIMIT,
-    cursor: str | None = None,
-) -> SideEffects:
-    found, request = drug_reviews(store, name), request or SideEffectRequest()
-    facts, selected = found.facts, found.select(request)
+def side_effects(selection: Selection, options: SideEffectOptions) -> SideEffects:
+    facts, selected, aspect = selection.facts, selection.ids, selection.filters.aspect
     ids = selected[facts["read"].take(selected)]
-    given = {"status": "read"} | request.given()
+    given = {"status": "read"} | selection.filters.given()
     reporting, codes = facts.mentions_in(ids)
     counts = np.bincount(codes, minlength=len(concepts()))
-    background, others = _background(found, ids, request)
+    background, others = _background(selection, ids, options)
     unusual: list[Any] = [None] * len(counts)
     if len(ids) and len(others):
         unusual = disproportionality(counts, len(ids), concept_counts(facts, others), len(others))
-    stars = star_counts(facts, reporting, request.aspect, codes.astype(np.intp), len(counts))
-    [all_stars] = star_counts(facts, ids, request.aspect, one_group(ids), 1)
+    stars = star_counts(facts, reporting, aspect, codes.astype(np.intp), len(counts))
+    [all_stars] = star_counts(facts, ids, aspect, one_group(ids), 1)
     effects = [
         SideEffect(
             concept=concept,
@@ -92,27 +88,29 @@ def drug_side_effects(
             share=share_of(counts[code], len(ids)),
             disproportionality=unusual[code],
             **_ratings(stars[code], all_stars),
-            **source_of(found.drug.name, _with_concept(given, concept)),
+            **reviews_link(selection.subject.name, _with_concept(given, concept)),
         )
         for code, (concept, system) in enumerate(concepts().items())
         if counts[code]
     ]
-    page = page_by_rank(sorted(effects, key=lambda effect: _order(effect, request.sort)), limit, cursor)
+    page = page_by_rank(
+        sorted(effects, key=lambda effect: _order(effect, options.sort)), options.limit, options.cursor
+    )
     position = {concept: code for code, concept in enumerate(concepts())}
     quoted = {
         e.concept: facts.newest_first(reporting[codes == position[e.concept]], _QUOTED) for e in page.items
     }
-    for effect, examples in zip(page.items, quotations(store, quoted), strict=True):
+    for effect, examples in zip(page.items, quotations(selection.pool.store, quoted), strict=True):
         effect.quotations = examples
     return SideEffects(
         **dict(page),
-        drug=found.drug.described(),
-        aspect=request.aspect,
+        drug=selection.subject.described(),
+        aspect=aspect,
         reviews=len(ids),
         waiting=int(np.count_nonzero(facts["status"].take(selected))) - len(ids),
         background=background,
-        **source_of(found.drug.name, given),
-        **stated(facts, ids),
+        **reviews_link(selection.subject.name, given),
+        **provenance(facts, ids),
     )
 
 
@@ -121,31 +119,25 @@ def concept_counts(facts: Facts, ids: Ids) -> NDArray[np.intp]:
     return np.bincount(facts.mentions_in(ids)[1], minlength=len(concepts()))
 
 
-def other_drugs(found: DrugReviews) -> Ids:
-    """The reviews that were read, count under some drug, and are not listed under this one."""
-    facts = found.facts
-    chosen = facts.counts_anywhere & facts["read"]
-    chosen[facts["link_review"][found.links]] = False
-    return np.flatnonzero(chosen)
-
-
-def _background(found: DrugReviews, ids: Ids, request: SideEffectRequest) -> tuple[Background, Ids]:
-    facts, conditions = found.facts, list[str]()
-    if request.against == "condition":
+def _background(selection: Selection, ids: Ids, options: SideEffectOptions) -> tuple[Background, Ids]:
+    facts, conditions = selection.facts, list[str]()
+    if options.against == "condition":
         codes = facts["condition"].take(ids)
         tally = np.bincount(codes[facts.is_condition(codes)])
         main = np.flatnonzero(tally >= max(min(_MAIN_CONDITION * tally.sum(), tally.max(initial=0)), 1))
-        conditions = request.condition or [facts.traits["condition"].names[code] for code in main]
-    others = narrow(facts, other_drugs(found), request.but(condition=conditions))
-    if request.against == "all":
-        description = "All other drugs"
+        conditions = selection.filters.condition or [facts.traits["condition"].names[code] for code in main]
+    others = selection.background(condition=conditions or selection.filters.condition)
+    others = others[facts["read"].take(others)]
+    if options.against == "all":
+        named = ", ".join(selection.filters.condition)
+        description = f"All other drugs for {named}" if named else "All other drugs"
     else:
         others = others if conditions else others[:0]
         description = (
             f"Other drugs for {', '.join(conditions) or 'the same condition, which no review names'}"
         )
     return Background(
-        against=request.against, description=description, conditions=conditions, reviews=len(others)
+        against=options.against, description=description, conditions=conditions, reviews=len(others)
     ), others
 
 
@@ -171,3 +163,44 @@ def _order(effect: SideEffect, sort: str) -> tuple[float, int, str]:
     unusual = effect.disproportionality
     first = {"reviews": 0, "impact": effect.impact or 0, "signal": -unusual.ic025 if unusual else 0}[sort]
     return first, -effect.reviews, effect.concept
+
+
+def _rows(found: SideEffects) -> Iterator[Record]:
+    for effect in found.items:
+        yield {
+            "drug": found.drug.name,
+            **effect.model_dump(include={"concept", "body_system"}),
+            "aspect": found.aspect,
+            "reviews_read": found.reviews,
+            **flat(effect.model_dump(exclude={"quotations", "filters"})),
+            "background": found.background.description,
+            "quotation": next((quotation.text for quotation in effect.quotations), None),
+        }
+
+
+def _display(found: SideEffects, _: Filters) -> Display:
+    headings = ("Side effect", "Reviews", "Share", f"Points of {found.aspect}", "In negative reviews")
+    rows = [
+        (
+            e.concept,
+            f"{e.reviews:,}",
+            interval(e.share),
+            points(e.satisfaction_change),
+            interval(e.share_of_negative),
+        )
+        + ((f"{d.prr.value:.1f}", f"{d.ic025:z.2f}", "yes" * d.signal) if (d := e.disproportionality) else ())
+        for e in found.items
+    ]
+    return [
+        f"{found.drug.name}: {found.reviews:,} texts read, {found.waiting:,} waiting. "
+        f"Compared with: {found.background.description} ({found.background.reviews:,} texts).",
+        Grid((*headings, "PRR", "IC025", "Signal"), rows),
+        *(
+            f"{effect.concept}: “{' '.join(quotation.text.split())}” (review {quotation.review_id})"
+            for effect in found.items[:_QUOTED_EFFECTS]
+            for quotation in effect.quotations[:1]
+        ),
+    ]
+
+
+VIEW = View(SideEffectOptions, SideEffects, side_effects, _rows, _display)

@@ -1,7 +1,7 @@
 """Star and text shares for any grouping of reviews, each with the way back to those reviews."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypedDict
 from urllib.parse import quote, urlencode
 
 import numpy as np
@@ -11,14 +11,13 @@ from pydantic import BaseModel, Field
 from rxpulse_ml.labels import ASPECTS, LABELS, Aspect
 from rxpulse_services.facts.building import STATUSES, UNRATED
 from rxpulse_services.facts.snapshot import Facts, Ids
+from rxpulse_services.reviews.filters import FilterValues
 from rxpulse_services.statistics.shares import Shares, shares_of
-
-Given = dict[str, Any]  # filters, as `Filters.given` returns them
 
 
 class Counted(BaseModel):
     reviews: int
-    filters: Given = Field(description="With the drug, these select exactly the reviews counted.")
+    filters: FilterValues = Field(description="With the drug, these select exactly the reviews counted.")
     reviews_url: str = Field(description="Lists those reviews.")
 
 
@@ -27,8 +26,18 @@ class Summary(Counted):
     text: dict[Aspect, Shares] = Field(description="Mean probabilities; intervals include the model's error.")
 
 
-def source_of(drug: str, filters: Given) -> dict[str, Any]:
-    """The fields of `Counted` that lead to its reviews."""
+class ReviewsLink(TypedDict):
+    filters: FilterValues
+    reviews_url: str
+
+
+class SummaryFields(ReviewsLink):
+    reviews: int
+    ratings: dict[Aspect, Shares]
+    text: dict[Aspect, Shares]
+
+
+def reviews_link(drug: str, filters: FilterValues) -> ReviewsLink:
     query = urlencode(filters, doseq=True)
     return {
         "filters": filters,
@@ -37,17 +46,17 @@ def source_of(drug: str, filters: Given) -> dict[str, Any]:
 
 
 def summarise_parts(
-    facts: Facts, parts: Sequence[Ids], sources: Sequence[dict[str, Any]]
-) -> list[dict[str, Any]]:
+    facts: Facts, parts: Sequence[Ids], sources: Sequence[ReviewsLink]
+) -> list[SummaryFields]:
     """`summarise`, for groups that come as separate lists of reviews."""
     groups = np.arange(len(parts)).repeat([len(ids) for ids in parts])
     return summarise(facts, np.concatenate([np.empty(0, np.int32), *parts]), groups, sources)
 
 
 def summarise(
-    facts: Facts, ids: Ids, groups: NDArray[Any], sources: Sequence[dict[str, Any]]
-) -> list[dict[str, Any]]:
-    """The fields of a `Summary` for each group. `groups` holds each review's index into `sources`."""
+    facts: Facts, ids: Ids, groups: NDArray[Any], sources: Sequence[ReviewsLink]
+) -> list[SummaryFields]:
+    """One for each group. `groups` holds each review's index into `sources`."""
     size = len(sources)
     scored = facts["status"].take(ids) == STATUSES.index("scored")
     chances = facts["probabilities"].take(ids, axis=0)  # zero where there is no score

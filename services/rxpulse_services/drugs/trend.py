@@ -1,5 +1,6 @@
 """A drug's shares over time, and whether they move."""
 
+from collections.abc import Iterator
 from datetime import date
 from typing import Any, Literal
 
@@ -7,16 +8,19 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_ml.labels import LABELS, Aspect
-from rxpulse_services.db.store import Store
-from rxpulse_services.drugs.answers import Period, Stated, stated
+from rxpulse_ml.labels import ASPECTS, LABELS, Aspect
+from rxpulse_services.core.fields import Strict
+from rxpulse_services.drugs.answers import Answer, Period, provenance
+from rxpulse_services.drugs.display import FIGURES, Display, Grid, figures
 from rxpulse_services.drugs.grouping import MAX_GROUPS, within_period
-from rxpulse_services.drugs.summaries import Given, source_of, summarise
+from rxpulse_services.drugs.rows import Record, by_aspect
+from rxpulse_services.drugs.summaries import Summary, reviews_link, summarise
+from rxpulse_services.drugs.view import View
 from rxpulse_services.facts.building import UNRATED
 from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.names.lookup import Drug
-from rxpulse_services.reviews.filters import Filters
-from rxpulse_services.reviews.selection import DrugReviews, drug_reviews
+from rxpulse_services.reviews.filters import Filters, FilterValues
+from rxpulse_services.reviews.selection import Selection
 from rxpulse_services.statistics.periods import Interval, period_name, period_numbers
 from rxpulse_services.statistics.shares import Shares, Z
 
@@ -24,7 +28,7 @@ _FEWEST_TESTED = 20
 _SHORTEST_DAYS = 28
 
 
-class TrendRequest(Filters):
+class TrendOptions(Strict):
     interval: Interval = "year"
 
 
@@ -38,8 +42,12 @@ class Point(BaseModel):
     reviews: int | None = None
     ratings: dict[Aspect, Shares] | None = None
     text: dict[Aspect, Shares] | None = None
-    filters: Given | None = None
+    filters: FilterValues | None = None
     reviews_url: str | None = None
+
+    @property
+    def summary(self) -> Summary | None:
+        return Summary.model_validate(dict(self)) if self.covered else None
 
 
 class TrendTest(BaseModel):
@@ -54,7 +62,7 @@ class TrendTest(BaseModel):
     direction: Literal["rising", "falling", "no clear change"]
 
 
-class Trend(Stated):
+class Trend(Answer):
     drug: Drug
     interval: Interval
     coverage: Period | None = Field(description="From the drug's first review to its last, unfiltered.")
@@ -64,19 +72,18 @@ class Trend(Stated):
     test: TrendTest | None = Field(description="Null with under 20 ratings, 28 days, or no variation.")
 
 
-def drug_trend(store: Store, name: str, request: TrendRequest | None = None) -> Trend:
-    found, request = drug_reviews(store, name), request or TrendRequest()
-    ids = found.select(request)
-    dated = ids[found.facts["day"].take(ids) != 0]
+def trend(selection: Selection, options: TrendOptions) -> Trend:
+    ids = selection.ids
+    dated = ids[selection.facts["day"].take(ids) != 0]
     return Trend(
-        drug=found.drug.described(),
-        interval=request.interval,
-        coverage=Period.of(found.coverage),
+        drug=selection.subject.described(),
+        interval=options.interval,
+        coverage=Period.of(selection.pool.coverage),
         reviews=len(ids),
         undated=len(ids) - len(dated),
-        points=_points(found, dated, request),
-        test=trend_test(found.facts, dated, request.aspect),
-        **stated(found.facts, ids),
+        points=_points(selection, dated, options.interval),
+        test=trend_test(selection.facts, dated, selection.filters.aspect),
+        **provenance(selection.facts, ids),
     )
 
 
@@ -105,36 +112,69 @@ def trend_test(facts: Facts, ids: Ids, aspect: Aspect) -> TrendTest | None:
     )
 
 
-def _points(found: DrugReviews, ids: Ids, request: TrendRequest) -> list[Point]:
-    interval, days = request.interval, found.facts["day"].take(ids)
+def _points(selection: Selection, ids: Ids, interval: Interval) -> list[Point]:
+    filters, days = selection.filters, selection.facts["day"].take(ids)
     # Flagged reviews, which a caller may ask for, can lie outside the coverage.
-    known = [*map(date.toordinal, found.coverage or ()), *([days.min(), days.max()] if len(days) else [])]
+    known = [
+        *map(date.toordinal, selection.pool.coverage or ()),
+        *([days.min(), days.max()] if len(days) else []),
+    ]
     if not known:
         return []
     since = (
-        request.since.toordinal() if request.since else min(*known, (request.until or date.max).toordinal())
+        filters.since.toordinal() if filters.since else min(*known, (filters.until or date.max).toordinal())
     )
-    until = request.until.toordinal() if request.until else max(*known, since)
+    until = filters.until.toordinal() if filters.until else max(*known, since)
     first, last = period_numbers([since, until], interval).tolist()
     if last - first >= MAX_GROUPS:
         raise InvalidInputError(f"That makes over {MAX_GROUPS:,} periods. Bring since and until closer.")
     opens, closes = (date.fromordinal(day).isoformat() for day in (min(known), max(known)))
     sources = [
-        source_of(found.drug.name, within_period(request.given(), n, interval))
+        reviews_link(selection.subject.name, within_period(filters.given(), n, interval))
         for n in range(first, last + 1)
     ]
     points = []
     for number, summary in enumerate(
-        summarise(found.facts, ids, period_numbers(days, interval) - first, sources), first
+        summarise(selection.facts, ids, period_numbers(days, interval) - first, sources), first
     ):
         bounds: dict[str, Any] = {name: summary["filters"][name] for name in ("since", "until")}
         covered = bounds["since"] <= closes and opens <= bounds["until"]
+        counted = dict(summary) if covered else {}
         points.append(
-            Point(
-                period=period_name(number, interval),
-                covered=covered,
-                **bounds,
-                **(summary if covered else {}),
+            Point.model_validate(
+                {"period": period_name(number, interval), "covered": covered, **bounds, **counted}
             )
         )
     return points
+
+
+def describe_change(test: TrendTest | None) -> str:
+    if test is None:
+        return "Too few dated ratings to test for a change."
+    return (
+        f"The positive share moves {100 * test.change_per_year:+.1f} points a year "
+        f"({100 * test.low:+.1f} to {100 * test.high:+.1f}, p = {test.p_value:.2g}): {test.direction}."
+    )
+
+
+def _rows(found: Trend) -> Iterator[Record]:
+    for point in found.points:
+        lead = {"drug": found.drug.name, **point.model_dump(include={"period", "since", "until", "covered"})}
+        summary, unknown = point.summary, dict.fromkeys(("reviews", "reviews_url"))
+        yield from by_aspect(lead, summary) if summary else (lead | {"aspect": a} | unknown for a in ASPECTS)
+
+
+def _display(found: Trend, filters: Filters) -> Display:
+    rows = [
+        (point.period, *(figures(summary, filters.aspect) if (summary := point.summary) else ["not covered"]))
+        for point in found.points
+    ]
+    return [
+        f"{found.drug.name}, {filters.aspect}: {found.reviews:,} reviews, "
+        f"of which {found.undated:,} have no date",
+        Grid(("Period", *FIGURES), rows),
+        describe_change(found.test),
+    ]
+
+
+VIEW = View(TrendOptions, Trend, trend, _rows, _display)

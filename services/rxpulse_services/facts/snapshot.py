@@ -54,6 +54,7 @@ class Facts:
     arrays: Arrays
     traits: dict[Trait, Codes]
     drugs: dict[str, int]  # in the order of their codes
+    listings: dict[int, tuple[str, str]]  # each product's name and drug
     link_drugs: NDArray[np.int32]  # the code of each link's drug; -1 for a data set
 
     def __getitem__(self, name: str) -> NDArray[Any]:
@@ -73,12 +74,7 @@ class Facts:
     @cached_property
     def counted(self) -> tuple[Ids, NDArray[np.int32]]:
         """Each review with each drug that it counts under, once."""
-        cells = (
-            self["link_review"][self.link_counts].astype(np.int64) << 32 | self.link_drugs[self.link_counts]
-        )
-        cells.sort(kind="stable")  # quick, since they are sorted by review already
-        cells = cells[np.diff(cells, prepend=-1) != 0]
-        return (cells >> 32).astype(np.int32), cells.astype(np.int32)
+        return self.reviews_and_drugs_of(self.link_counts)
 
     @cached_property
     def counts_anywhere(self) -> NDArray[np.bool_]:
@@ -104,6 +100,13 @@ class Facts:
         """Each review once. `links` is a mask, or rising positions."""
         ids = self["link_review"][links]
         return np.asarray(ids[np.diff(ids, prepend=-1) != 0])
+
+    def reviews_and_drugs_of(self, links: NDArray[Any]) -> tuple[Ids, NDArray[np.int32]]:
+        """Each pair of a review and a drug's code once."""
+        cells = self["link_review"][links].astype(np.int64) << 32 | self.link_drugs[links]
+        cells.sort(kind="stable")  # quick, since they are sorted by review already
+        cells = cells[np.diff(cells, prepend=-1) != 0]
+        return (cells >> 32).astype(np.int32), cells.astype(np.int32)
 
     def mask(self, ids: Ids) -> NDArray[np.bool_]:
         chosen = np.zeros(len(self["day"]), dtype=np.bool_)
@@ -151,12 +154,15 @@ def _refreshed(connection: Connection, cache: _Cache) -> Facts:
         # Each block becomes a view of the whole, so nothing is held twice.
         for number, part in enumerate(parts):
             held[number][1][name] = arrays[name][start : (start := start + len(part))]
-    owners = connection.execute(select(listings.c.id, listings.c.drug)).all()
-    drugs = {drug: code for code, drug in enumerate(sorted({drug for _, drug in owners if drug}))}
-    by_listing = np.full(max((id_ for id_, _ in owners), default=0) + 1, -1, dtype=np.int32)
-    by_listing[[id_ for id_, _ in owners]] = [drugs.get(drug, -1) for _, drug in owners]
+    owners = connection.execute(select(listings.c.id, listings.c.name, listings.c.drug)).all()
+    products = {row.id: (row.name, row.drug) for row in owners if row.drug}
+    drugs = {drug: code for code, drug in enumerate(sorted({drug for _, drug in products.values()}))}
+    by_listing = np.full(max((row.id for row in owners), default=0) + 1, -1, dtype=np.int32)
+    by_listing[list(products)] = [drugs[drug] for _, drug in products.values()]
     revision = connection.execute(select(corpus.c.revision)).scalar_one()
-    return Facts(revision, model, arrays, cache.traits, drugs, by_listing.take(arrays["link_listing"]))
+    return Facts(
+        revision, model, arrays, cache.traits, drugs, products, by_listing.take(arrays["link_listing"])
+    )
 
 
 def _recoded(block: Block, traits: dict[Trait, Codes]) -> Arrays:

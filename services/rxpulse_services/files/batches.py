@@ -1,4 +1,4 @@
-"""A file as batches of reviews under their listings, followed by an account of the reading."""
+"""A file as batches of reviews under their listings, followed by a report of the reading."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -29,7 +29,7 @@ class Batch(NamedTuple):
     share_read: float
 
 
-class Account(BaseModel):
+class ReadReport(BaseModel):
     rows: int = 0
     rejected: int = 0
     rejections: list[Rejected] = Field([], description=f"The first {_REJECTIONS_KEPT:,}.")
@@ -37,21 +37,21 @@ class Account(BaseModel):
     warnings: list[str] = []
 
 
-def read_batches(path: Path, options: ImportOptions, size: int) -> Iterator[Batch | Account]:
+def read_batches(path: Path, options: ImportOptions, size: int) -> Iterator[Batch | ReadReport]:
     if format_of(source := Source(path)) == "html":
         rows = _saved_page(source)
         yield Batch(rows, 1)
-        yield Account(rows=len(rows), reading=Reading(source="webmd", scale=5))
+        yield ReadReport(rows=len(rows), reading=Reading(source="webmd", scale=5))
         return
     file = ReviewFile(path, options)
-    account = Account(reading=file.reading())
-    usable = _usable_rows(file, _default_listing(file, options), account)
+    report = ReadReport(reading=file.reading())
+    usable = _usable_rows(file, _default_listing(file, options), report)
     while rows := list(islice(usable, size)):
-        account.rows += len(rows)
+        report.rows += len(rows)
         yield Batch(rows, file.table.share_read)
-    account.rows += account.rejected
-    account.warnings = file.warnings()
-    yield account
+    report.rows += report.rejected
+    report.warnings = file.warnings()
+    yield report
 
 
 def _default_listing(file: ReviewFile, options: ImportOptions) -> Listing | None:
@@ -68,7 +68,7 @@ def _default_listing(file: ReviewFile, options: ImportOptions) -> Listing | None
 
 
 def _usable_rows(
-    file: ReviewFile, default: Listing | None, account: Account
+    file: ReviewFile, default: Listing | None, report: ReadReport
 ) -> Iterator[tuple[Listing, Record]]:
     for row in file:
         if not isinstance(row, Rejected):
@@ -77,9 +77,9 @@ def _usable_rows(
                 yield listing, Record.of(review)
                 continue
             row = Rejected(line, "it names no drug")
-        account.rejected += 1
-        if account.rejected <= _REJECTIONS_KEPT:
-            account.rejections.append(row)
+        report.rejected += 1
+        if report.rejected <= _REJECTIONS_KEPT:
+            report.rejections.append(row)
 
 
 def _saved_page(source: Source) -> list[tuple[Listing, Record]]:

@@ -15,7 +15,7 @@ from rxpulse_services.db.tables.names import listings
 from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
 from rxpulse_services.reviews.browse import ListedReview, load_reviews
 from rxpulse_services.reviews.filters import Filters
-from rxpulse_services.reviews.selection import drug_reviews
+from rxpulse_services.reviews.selection import select_subject
 from rxpulse_services.reviews.sets import listings_of_set
 from rxpulse_services.tables.writing import Table, write_table
 
@@ -46,9 +46,9 @@ class Exported(BaseModel):
 
 def drug_table(store: Store, name: str, filters: Filters) -> Table:
     """The reviews that `list_reviews` pages through."""
-    found = drug_reviews(store, name)
-    ids = found.facts.newest_first(found.select(filters))
-    return _table(store, found.facts, ids, "full", set(found.drug.listings.values()), Exported())
+    found = select_subject(store, name, filters)
+    ids = found.facts.newest_first(found.ids)
+    return _table(store, found.facts, ids, "full", set(found.subject.listings.values()), Exported())
 
 
 def review_table(

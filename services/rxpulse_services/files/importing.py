@@ -11,7 +11,7 @@ from rxpulse_services.db.bulk import refresh_statistics
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.names import listings
 from rxpulse_services.db.tables.reviews import review_listings, reviews
-from rxpulse_services.files.batches import Account, Batch, ImportOptions, read_batches
+from rxpulse_services.files.batches import Batch, ImportOptions, ReadReport, read_batches
 from rxpulse_services.names.listings import dataset_listing
 from rxpulse_services.reviews.writer import ReviewWriter
 
@@ -20,14 +20,14 @@ _BYTES_WORTH_A_PROCESS = 8 * 2**20
 _ROWS_PREVIEWED = 3
 
 
-class ImportSummary(Account):
+class ImportSummary(ReadReport):
     """rows = added + already_known + rejected."""
 
     added: int
     already_known: int
 
 
-class ImportPreview(Account):
+class ImportPreview(ReadReport):
     first_rows: list[dict[str, Any]]
 
 
@@ -37,11 +37,11 @@ def import_file(
     """Store a table of reviews, or a WebMD page saved from a browser."""
     options = options or ImportOptions()
     writer = ReviewWriter(store, dataset_listing(options.dataset) if options.dataset else None)
-    account = _read(path, options, progress, lambda batch: writer.write(batch.rows))
+    report = _read(path, options, progress, lambda batch: writer.write(batch.rows))
     if writer.tally.added > _BATCH:
         with store.write() as connection:
             refresh_statistics(connection, reviews, review_listings, listings)
-    return ImportSummary(**dict(account), **asdict(writer.tally))
+    return ImportSummary(**dict(report), **asdict(writer.tally))
 
 
 def preview_file(
@@ -54,11 +54,13 @@ def preview_file(
         for listing, record in batch.rows[: _ROWS_PREVIEWED - len(first)]:
             first.append({"drug": listing.drug, **asdict(record.review)})
 
-    account = _read(path, options or ImportOptions(), progress, keep_first)
-    return ImportPreview(**dict(account), first_rows=first)
+    report = _read(path, options or ImportOptions(), progress, keep_first)
+    return ImportPreview(**dict(report), first_rows=first)
 
 
-def _read(path: Path, options: ImportOptions, progress: Progress, take: Callable[[Batch], None]) -> Account:
+def _read(
+    path: Path, options: ImportOptions, progress: Progress, take: Callable[[Batch], None]
+) -> ReadReport:
     progress(0, "checking the file")
     large = path.is_file() and path.stat().st_size > _BYTES_WORTH_A_PROCESS
     items = prefetched(read_batches, path, options, _BATCH) if large else read_batches(path, options, _BATCH)

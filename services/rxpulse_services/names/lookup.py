@@ -19,7 +19,9 @@ class Drug(BaseModel):
 
 
 @dataclass(frozen=True)
-class FoundDrug:
+class Subject:
+    """What a question is about: the listings of one drug, of several, or of all."""
+
     name: str
     listings: dict[int, str]
 
@@ -47,17 +49,17 @@ def _product_names(listing: str) -> set[str]:
     return {key, key.removesuffix(" oral"), key.partition(" (")[0], product_name(listing)}
 
 
-def find_drug(connection: Connection, name: str) -> FoundDrug:
+def find_drug(connection: Connection, name: str) -> Subject:
     drug = look_up(connection, name).drug
     if found := _listings_of(connection, drug):
-        return FoundDrug(drug, found)
+        return Subject(drug, found)
     known = dict(
         connection.execute(select(listings.c.name, listings.c.drug).where(listings.c.drug != "")).all()
     )
     # A page's title, such as "Praluent (alirocumab)", names its drug too.
     for product, owner in known.items():
         if name_key(product) == name_key(name):
-            return FoundDrug(owner, _listings_of(connection, owner))
+            return Subject(owner, _listings_of(connection, owner))
     if not known:
         raise NotFoundError("No drug has reviews yet. Import a file or scrape a drug first.")
     drugs = set(known.values())

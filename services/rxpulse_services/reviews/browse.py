@@ -22,7 +22,7 @@ from rxpulse_services.facts.building import STATUSES
 from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.reviews.filters import Filters, Flag
 from rxpulse_services.reviews.notice import notice_for
-from rxpulse_services.reviews.selection import drug_reviews
+from rxpulse_services.reviews.selection import Selection, select_subject
 
 _Position = tuple[datetime.date | None, Annotated[int, Field(ge=0, lt=2**31)]]
 _FETCHED_AT_ONCE = 2000
@@ -67,8 +67,12 @@ def list_reviews(
     limit: int = DEFAULT_LIMIT,
     cursor: str | None = None,
 ) -> ReviewPage:
-    found, filters = drug_reviews(store, name), filters or Filters()
-    return review_page(store, found.facts, found.select(filters), filters.flagged, limit, cursor)
+    return page_of_selection(select_subject(store, name, filters), limit, cursor)
+
+
+def page_of_selection(selection: Selection, limit: int, cursor: str | None = None) -> ReviewPage:
+    store, flag = selection.pool.store, selection.filters.flagged
+    return review_page(store, selection.facts, selection.ids, flag, limit, cursor)
 
 
 def review_page(

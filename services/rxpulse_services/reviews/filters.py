@@ -16,6 +16,7 @@ SEVERAL_PRODUCTS = "several products"
 SEVERAL_ROUTES = "several routes"
 
 Flag = Literal["advert", "repost"]
+FilterValues = dict[str, Any]  # the filters in force, as JSON
 
 
 def _one_of(parse: Callable[[str], str | None], choices: Sequence[str]) -> AfterValidator:
@@ -56,7 +57,9 @@ class Filters(BaseModel):
     route: _Route | None = Field(None, description="Such as `oral` or `eye`.")
     since: date | None = Field(None, description="The first day counted.")
     until: date | None = Field(None, description="The last day counted.")
-    dated: bool | None = Field(None, description="Whether the review has a date.")
+    dated: bool | None = Field(
+        None, description="Whether the review has a date.", json_schema_extra={"x-flags": "--dated/--undated"}
+    )
     aspect: Aspect = Field("satisfaction", description="What `rating`, tests and rankings refer to.")
     rating: Literal["negative", "neutral", "positive", "any"] | None = Field(
         None, description="By the stars."
@@ -68,7 +71,11 @@ class Filters(BaseModel):
     without_side_effect: Annotated[list[Name], AS_LIST] = Field(
         [], max_length=10, description="The text was read, and reports none of these."
     )
-    q: Name | None = Field(None, description='Words that the text holds; "a phrase"; an open end*.')
+    q: Name | None = Field(
+        None,
+        description='Words that the text holds; "a phrase"; an open end*.',
+        json_schema_extra={"x-flags": "--search --q -q"},
+    )
     flagged: Flag | None = Field(None, description="The reviews that are otherwise left out.")
 
     @model_validator(mode="after")
@@ -77,7 +84,7 @@ class Filters(BaseModel):
             raise ValueError("since is after until")
         return self
 
-    def given(self) -> dict[str, Any]:
+    def given(self) -> FilterValues:
         """The filters in force, without whatever a subclass adds."""
         return self.model_dump(mode="json", include=set(Filters.model_fields), exclude_defaults=True)
 

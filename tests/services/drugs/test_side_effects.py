@@ -8,7 +8,7 @@ from scipy import stats
 from rxpulse_services.alerts.detection import SENTIMENT, History, find_shifts
 from rxpulse_services.alerts.listing import list_alerts
 from rxpulse_services.alerts.watch import check_watches
-from rxpulse_services.drugs.side_effects import SideEffectRequest, drug_side_effects
+from rxpulse_services.drugs import side_effects
 from rxpulse_services.jobs.tracking import scrape_and_record
 from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.reviews.browse import list_reviews
@@ -30,9 +30,9 @@ def test_a_drugs_side_effects(store, load, across_blocks):
         + rated_rows("B", 0, 2, text=COUGH, condition="Acne")
         + rated_rows("C", 10, 10, text=COUGH, condition="Gout")
     )
-    assert drug_side_effects(store, "a").waiting == 100
+    assert side_effects.VIEW.ask(store, "a").waiting == 100
     analyse_reviews(store)
-    found = drug_side_effects(store, "a")
+    found = side_effects.VIEW.ask(store, "a")
     cough, dizziness = found.items
     assert (found.reviews, found.waiting, found.background.reviews) == (100, 0, 122)
     assert (cough.concept, cough.share.share, cough.share_of_negative.share) == ("cough", 0.3, 25 / 40)
@@ -47,10 +47,10 @@ def test_a_drugs_side_effects(store, load, across_blocks):
     assert list_reviews(store, "a", Filters(**found.filters)).total == 100
     assert list_reviews(store, "a", Filters(without_side_effect="Cough")).total == 70
 
-    same = drug_side_effects(store, "a", SideEffectRequest(against="condition"))
+    same = side_effects.VIEW.ask(store, "a", against="condition")
     assert (same.background.description, same.background.reviews) == ("Other drugs for Gout", 20)
     assert same.items[0].disproportionality.prr.value == pytest.approx(0.3, abs=0.02)
-    alone = drug_side_effects(store, "b", SideEffectRequest(against="condition", sort="impact"))
+    alone = side_effects.VIEW.ask(store, "b", against="condition", sort="impact")
     assert [(effect.concept, effect.disproportionality) for effect in alone.items] == [
         ("cough", None),
         ("dizziness", None),
@@ -138,3 +138,23 @@ def test_daily_checks_of_a_steady_drug_stay_quiet():
     assert not any(find_shifts(history, end) for end in np.flatnonzero(np.diff(days)) + 1)
     fallen = np.where((days > days[-1] - 120) & (random.random(size) < 0.4), 0, history.labels)
     assert list(find_shifts(replace(history, labels=fallen))) == [SENTIMENT]
+
+
+@pytest.mark.parametrize(
+    "filters", [{}, {"q": "cough"}, {"route": "oral"}, {"condition": "gout"}, {"sex": "female"}]
+)
+def test_drugs_with_the_same_reviews_give_no_signal_under_any_filter(store, load, filters):
+    kinds = [(COUGH, "oral", "Gout", "Female")] * 12 + [("It works well.", "topical", "Acne", "Male")] * 100
+    load(
+        [
+            {"drug": f"{drug} {form}", "text": text, "satisfaction": 3, "condition": condition, "sex": sex}
+            for drug in "ab"
+            for text, form, condition, sex in kinds
+        ]
+    )
+    analyse_reviews(store)
+    found = side_effects.VIEW.ask(store, "a", **filters)
+    assert found.background.reviews == found.reviews > 0
+    assert {(e.disproportionality.prr.value, e.disproportionality.signal) for e in found.items} == {
+        (1, False)
+    }

@@ -6,12 +6,9 @@ from scipy import stats
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.core.errors import NotFoundError
-from rxpulse_services.drugs.breakdown import BreakdownRequest, drug_breakdown
-from rxpulse_services.drugs.comparison import ComparisonRequest, compare_drugs
+from rxpulse_services.drugs import breakdown, compare, rank, trend
 from rxpulse_services.drugs.directory import list_conditions
-from rxpulse_services.drugs.ranking import rank_drugs
 from rxpulse_services.drugs.sentiment import drug_sentiment
-from rxpulse_services.drugs.trend import TrendRequest, drug_trend
 from rxpulse_services.reviews.browse import list_reviews
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.startup import open_store
@@ -39,7 +36,7 @@ def test_groups_add_up_and_each_leads_to_its_reviews(store, load):
     load([*rows, *({**row, "drug": "Timolol Oral"} for row in rows[50:60]), {**rows[40], "drug": "Timolol"}])
 
     def sizes(by):
-        found = drug_breakdown(store, "timolol", BreakdownRequest(by=by))
+        found = breakdown.VIEW.ask(store, "timolol", by=by)
         assert sum(group.reviews for group in found.groups) == found.reviews == 105
         for group in found.groups:
             assert_drills_down(store, "timolol", group)
@@ -52,7 +49,7 @@ def test_groups_add_up_and_each_leads_to_its_reviews(store, load):
     assert list(sizes("age,sex"))[:3] == ["25-34/Female", "25-34/Male", "25-34/unknown"]
     assert sizes("time-on-drug") == {"unknown": 105}
     assert drug_sentiment(store, "timolol").drug.routes == ["eye", "oral"]
-    assert drug_breakdown(store, "timolol", BreakdownRequest(by="product,age", source="none")).groups == []
+    assert breakdown.VIEW.ask(store, "timolol", by="product,age", source="none").groups == []
 
 
 def test_an_answer_is_never_stale_even_in_another_process(store, load, across_blocks):
@@ -64,7 +61,7 @@ def test_an_answer_is_never_stale_even_in_another_process(store, load, across_bl
 
 def test_periods_outside_the_coverage_are_missing_and_quiet_ones_are_empty(store, load):
     load(rated_rows("X", 30, 5, datetime(2020, 2, 10)) + rated_rows("X", 10, 25, datetime(2020, 4, 20)))
-    found = drug_trend(store, "x", TrendRequest(interval="month", since="2020-01-15", until="2020-05-20"))
+    found = trend.VIEW.ask(store, "x", interval="month", since="2020-01-15", until="2020-05-20")
     assert [(p.period, p.covered, p.reviews) for p in found.points] == [
         ("2020-01", False, None),
         ("2020-02", True, 35),
@@ -82,13 +79,13 @@ def test_periods_outside_the_coverage_are_missing_and_quiet_ones_are_empty(store
     line = stats.linregress(years, good)
     assert (found.test.direction, found.test.change_per_year) == ("falling", pytest.approx(line.slope))
     assert found.test.p_value == pytest.approx(stats.chi2.sf(70 * line.rvalue**2, 1))
-    assert [p.period for p in drug_trend(store, "x", TrendRequest(interval="quarter")).points] == [
+    assert [p.period for p in trend.VIEW.ask(store, "x", interval="quarter").points] == [
         "2020-Q1",
         "2020-Q2",
     ]
-    assert [p.covered for p in drug_trend(store, "x", TrendRequest(until="1999-01-01")).points] == [False]
+    assert [p.covered for p in trend.VIEW.ask(store, "x", until="1999-01-01").points] == [False]
     with pytest.raises(InvalidInputError, match="periods"):
-        drug_trend(store, "x", TrendRequest(interval="month", since="0001-01-01"))
+        trend.VIEW.ask(store, "x", interval="month", since="0001-01-01")
 
 
 def test_a_comparison_uses_the_shared_period_and_sees_through_the_mix_of_conditions(store, load):
@@ -101,7 +98,7 @@ def test_a_comparison_uses_the_shared_period_and_sees_through_the_mix_of_conditi
         + rated_rows("B", 20, 80, start, condition="Gout")
         + rated_rows("A", 0, 50, start - timedelta(days=400), condition="Acne")
     )
-    found = compare_drugs(store, ComparisonRequest(drugs="a,b", by="condition"))
+    found = compare.VIEW.ask(store, drugs="a,b", by="condition")
     assert (found.period.since, [drug.reviews for drug in found.drugs]) == (date(2020, 1, 1), [120, 120])
     [contrast] = found.differences
     assert contrast.ratings["satisfaction"].difference == pytest.approx(0.3)
@@ -111,15 +108,13 @@ def test_a_comparison_uses_the_shared_period_and_sees_through_the_mix_of_conditi
     )
     for side in (*found.drugs, *found.groups[1].drugs):
         assert_drills_down(store, side.drug, side)
-    assert (
-        compare_drugs(store, ComparisonRequest(drugs=["a", "b"], shared_period=False)).drugs[0].reviews == 170
-    )
+    assert compare.VIEW.ask(store, drugs=["a", "b"], shared_period=False).drugs[0].reviews == 170
     for request, message in (
         ({"drugs": "a,A oral"}, "different drugs"),
         ({"drugs": "a,b", "until": "2019-12-01"}, "share no period"),
     ):
         with pytest.raises(InvalidInputError, match=message):
-            compare_drugs(store, ComparisonRequest(**request))
+            compare.VIEW.ask(store, **request)
 
 
 def test_the_interval_of_a_difference_is_newcombes():
@@ -145,16 +140,16 @@ def test_three_glowing_reviews_do_not_come_first(store, load):
     drugs = {"Tiny": (3, 0), "Good": (150, 50), "Fair": (110, 90), "Poor": (30, 70)}
     load([row for drug, counts in drugs.items() for row in rated_rows(drug, *counts, condition="Gout")])
     load(rated_rows("Elsewhere", 90, 0, condition="Acne"))
-    first = rank_drugs(store, "GOUT", limit=2)
-    ranked = first.items + rank_drugs(store, "gout", cursor=first.next_cursor).items
+    first = rank.VIEW.ask(store, "GOUT", limit=2)
+    ranked = first.items + rank.VIEW.ask(store, "gout", cursor=first.next_cursor).items
     assert [(drug.rank, drug.drug) for drug in ranked] == [(1, "good"), (2, "fair"), (3, "tiny"), (4, "poor")]
     assert first.prior.share < ranked[2].shrunk.share < 0.75
     for drug in ranked:
         assert_drills_down(store, drug.drug, drug)
-    assert rank_drugs(store, "gout", Filters(sex="other")).items == []
+    assert rank.VIEW.ask(store, "gout", sex="other").items == []
     assert [(c.name, c.reviews) for c in list_conditions(store).items] == [("Acne", 90), ("Gout", 503)]
     with pytest.raises(NotFoundError, match="gout"):
-        rank_drugs(store, "gaut")
+        rank.VIEW.ask(store, "gaut")
 
 
 def test_reviews_are_found_by_whole_words(store, load):
@@ -174,3 +169,26 @@ def test_reviews_are_found_by_whole_words(store, load):
         ), words
     with pytest.raises(InvalidInputError, match="no word"):
         list_reviews(store, "x", Filters(q="%"))
+
+
+@pytest.mark.parametrize(
+    ("filters", "expected"),
+    [
+        ({"q": "helped"}, {"a": 1, "b": 1}),
+        ({"route": "eye"}, {"a": 1}),
+        ({"product": "a oral"}, {"a": 2}),
+        ({"only_product": "b oral"}, {"b": 1}),
+        ({"flagged": "advert"}, {}),
+    ],
+)
+def test_rankings_take_every_filter(store, load, filters, expected):
+    rows = [
+        ("a oral", "It helped."),
+        ("a oral", "No use."),
+        ("a ophthalmic", "It stings."),
+        ("b oral", "Helped a bit."),
+    ]
+    load([{"drug": drug, "text": text, "satisfaction": 4, "condition": "Gout"} for drug, text in rows])
+    ranked = rank.VIEW.ask(store, "gout", **filters).items
+    assert {entry.drug: entry.reviews for entry in ranked} == expected
+    assert {e.drug: list_reviews(store, e.drug, Filters(**e.filters)).total for e in ranked} == expected

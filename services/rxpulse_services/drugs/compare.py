@@ -1,22 +1,25 @@
 """Drugs side by side, over the period that all of them cover."""
 
+from collections.abc import Iterator
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BaseModel, Field
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.labels import ASPECTS, Aspect
-from rxpulse_services.core.fields import AS_LIST, Name
-from rxpulse_services.db.store import Store
-from rxpulse_services.drugs.answers import Period, Stated, stated
+from rxpulse_services.core.fields import AS_LIST, Name, Strict
+from rxpulse_services.drugs.answers import Answer, Period, provenance
+from rxpulse_services.drugs.display import FIGURES, Display, Grid, figures, points
 from rxpulse_services.drugs.grouping import Dimension, Dimensions, Group, group_reviews
-from rxpulse_services.drugs.summaries import Summary, source_of, star_counts, summarise_parts
-from rxpulse_services.drugs.trend import TrendTest, trend_test
-from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
+from rxpulse_services.drugs.rows import Record, by_aspect, flat
+from rxpulse_services.drugs.summaries import Summary, reviews_link, star_counts, summarise_parts
+from rxpulse_services.drugs.trend import TrendTest, describe_change, trend_test
+from rxpulse_services.drugs.view import View
+from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.reviews.filters import Filters
-from rxpulse_services.reviews.selection import DrugReviews, drug_reviews
+from rxpulse_services.reviews.selection import Selection, select_all
 from rxpulse_services.statistics.differences import (
     AdjustedDifference,
     Difference,
@@ -27,12 +30,16 @@ from rxpulse_services.statistics.differences import (
 MAX_DRUGS = 6
 
 
-class ComparisonRequest(Filters):
+class ComparisonOptions(Strict):
     drugs: Annotated[list[Name], AS_LIST] = Field(
         max_length=MAX_DRUGS, description="Two or more: repeat it, or use commas. The first meets each other."
     )
     by: Dimensions = Field([])
-    shared_period: bool = Field(True, description="If false, each drug's reviews of all time are counted.")
+    shared_period: bool = Field(
+        True,
+        description="If false, each drug's reviews of all time are counted.",
+        json_schema_extra={"x-flags": "--shared-period/--all-dates"},
+    )
 
 
 class DrugSummary(Summary):
@@ -60,7 +67,7 @@ class GroupSides(Sides):
     group: dict[Dimension, str]
 
 
-class Comparison(Stated, Sides):
+class Comparison(Answer, Sides):
     period: Period | None = Field(
         description="The shared period. Null if it is off, or no review has a date."
     )
@@ -70,22 +77,22 @@ class Comparison(Stated, Sides):
     groups: list[GroupSides]
 
 
-def compare_drugs(store: Store, request: ComparisonRequest) -> Comparison:
-    facts = current_facts(store)
-    names = request.drugs[0].split(",") if len(request.drugs) == 1 else request.drugs
-    found = [drug_reviews(store, name, facts) for name in names[: MAX_DRUGS + 1]]
-    drugs = [one.drug.name for one in found]
+def comparison(everything: Selection, options: ComparisonOptions) -> Comparison:
+    facts, filters = everything.facts, everything.filters
+    names = options.drugs[0].split(",") if len(options.drugs) == 1 else options.drugs
+    found = [everything.of(name) for name in names[: MAX_DRUGS + 1]]
+    drugs = [one.subject.name for one in found]
     if not 2 <= len(set(drugs)) == len(drugs) <= MAX_DRUGS:
         raise InvalidInputError(
             f"Name 2 to {MAX_DRUGS} different drugs; these are {', '.join(drugs) or 'none'}. "
             "To compare one drug's brands, break it down by product."
         )
-    period = _shared_period(found, request) if request.shared_period else None
-    filters = request.but(**dict(period)) if period else request
-    chosen = [one.select(filters) for one in found]
+    period = _shared_period(found, filters) if options.shared_period else None
+    found = [one.but(**dict(period or {})) for one in found]
+    filters, chosen = found[0].filters, [one.ids for one in found]
     groups: dict[tuple[str, ...], tuple[Group, list[Ids]]] = {}
-    for side, (one, ids) in enumerate(zip(found, chosen, strict=True) if request.by else ()):
-        members, own = group_reviews(one, ids, filters, request.by)
+    for side, (one, ids) in enumerate(zip(found, chosen, strict=True) if options.by else ()):
+        members, own = group_reviews(one, options.by)
         parts = np.split(ids[members.argsort(kind="stable")], np.bincount(members).cumsum()[:-1])
         for group, part in zip(own, parts, strict=False):
             groups.setdefault(tuple(group.values.values()), (group, [ids[:0]] * len(found)))[1][side] = part
@@ -94,26 +101,26 @@ def compare_drugs(store: Store, request: ComparisonRequest) -> Comparison:
     return Comparison(
         **dict(whole),
         period=period,
-        coverage={one.drug.name: Period.of(one.coverage) for one in found},
+        coverage={one.subject.name: Period.of(one.pool.coverage) for one in found},
         trends={
-            drug: trend_test(facts, ids, request.aspect) for drug, ids in zip(drugs, chosen, strict=True)
+            drug: trend_test(facts, ids, filters.aspect) for drug, ids in zip(drugs, chosen, strict=True)
         },
-        by=list(dict.fromkeys(request.by)),
+        by=list(dict.fromkeys(options.by)),
         groups=[
             GroupSides(group=cell[0].values, **dict(s)) for cell, s in zip(cells[1:], by_group, strict=True)
         ],
-        **stated(facts, np.concatenate(chosen)),
+        **provenance(facts, np.concatenate(chosen)),
     )
 
 
-def _shared_period(found: list[DrugReviews], filters: Filters) -> Period | None:
-    known = [one.coverage for one in found if one.coverage]
+def _shared_period(found: list[Selection], filters: Filters) -> Period | None:
+    known = [one.pool.coverage for one in found if one.pool.coverage]
     if not known:
         return None
     since = max(filters.since or date.min, *(first for first, _ in known))
     until = min(filters.until or date.max, *(last for _, last in known))
     if since > until or len(known) < len(found):
-        spans = (f"{o.drug.name} {' to '.join(map(str, o.coverage or ['undated']))}" for o in found)
+        spans = (f"{o.subject.name} {' to '.join(map(str, o.pool.coverage or ['undated']))}" for o in found)
         raise InvalidInputError(
             f"The drugs' reviews share no period within the dates asked for ({'; '.join(spans)}). "
             "Change the dates, or turn the shared period off to compare across different years."
@@ -124,7 +131,7 @@ def _shared_period(found: list[DrugReviews], filters: Filters) -> Period | None:
 def _sides(facts: Facts, drugs: list[str], cells: list[tuple[Group, list[Ids]]]) -> list[Sides]:
     """Each cell holds a group, and each drug's reviews in it."""
     parts = [ids for _, by_drug in cells for ids in by_drug]
-    sources = [source_of(drug, group.filters) for group, _ in cells for drug in drugs]
+    sources = [reviews_link(drug, group.filters) for group, _ in cells for drug in drugs]
     summaries = iter(summarise_parts(facts, parts, sources))
     sides = []
     for _, by_drug in cells:
@@ -154,3 +161,52 @@ def _contrast(
         adjusted=adjusted,
         text={a: difference_of(first.text[a].positive, second.text[a].positive) for a in ASPECTS},
     )
+
+
+def _rows(found: Comparison) -> Iterator[Record]:
+    period = dict(found.period or {})
+    yield from _side_rows(dict.fromkeys(found.by, "all") | period, found)
+    for sides in found.groups:
+        yield from _side_rows(flat(sides.group) | period, sides)
+
+
+def _side_rows(lead: Record, sides: Sides) -> Iterator[Record]:
+    """Each later drug's rows say how the first drug differs from it."""
+    for summary, contrast in zip(sides.drugs, [None, *sides.differences], strict=True):
+        for row in by_aspect({"drug": summary.drug, **lead}, summary):
+            if contrast:
+                found: dict[str, Any] = {
+                    "stars": contrast.ratings,
+                    "adjusted": contrast.adjusted,
+                    "text": contrast.text,
+                }
+                row |= flat({f"first_minus_this_{name}": by[row["aspect"]] for name, by in found.items()})
+            yield row
+
+
+def _display(found: Comparison, filters: Filters) -> Display:
+    period = f"{found.period.since} to {found.period.until}, which all cover" if found.period else "all dates"
+    cells: list[tuple[Any, Sides]] = [(["all"] * len(found.by), found)]
+    cells += [(sides.group.values(), sides) for sides in found.groups]
+    rows = [
+        (*group, own.drug, *figures(own, filters.aspect))
+        + (tuple(points(by[filters.aspect]) for by in (c.ratings, c.adjusted)) if c else ())
+        for group, sides in cells
+        for own, c in zip(sides.drugs, [None, *sides.differences], strict=True)
+    ]
+    headings = (*found.by, "Drug", *FIGURES, f"{found.drugs[0].drug} minus this", "Adjusted for condition")
+    return [
+        f"{filters.aspect}, {period}. Differences are in points of positive stars.",
+        Grid(headings, rows),
+        *(f"{drug}: {describe_change(test)}" for drug, test in found.trends.items()),
+    ]
+
+
+VIEW = View(
+    ComparisonOptions,
+    Comparison,
+    comparison,
+    _rows,
+    _display,
+    lambda store, _, filters: select_all(store, filters),
+)

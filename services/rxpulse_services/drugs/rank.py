@@ -1,5 +1,6 @@
 """A condition's drugs in order, with small samples drawn towards the typical drug."""
 
+from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
@@ -7,17 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
-from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.labels import Aspect
 from rxpulse_services.core.errors import NotFoundError
-from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, page_by_rank
+from rxpulse_services.core.paging import Page, Paging, page_by_rank
 from rxpulse_services.db.store import Store
-from rxpulse_services.drugs.answers import Stated, stated
-from rxpulse_services.drugs.summaries import Summary, source_of, star_counts, summarise_parts
-from rxpulse_services.facts.snapshot import Facts, current_facts
+from rxpulse_services.drugs.answers import Answer, provenance
+from rxpulse_services.drugs.display import FIGURES, Display, Grid, figures, interval
+from rxpulse_services.drugs.rows import Record, by_aspect, flat
+from rxpulse_services.drugs.summaries import Summary, reviews_link, star_counts, summarise_parts
+from rxpulse_services.drugs.view import View
+from rxpulse_services.facts.snapshot import Facts
 from rxpulse_services.names.ingredients import name_key
 from rxpulse_services.reviews.filters import Filters
-from rxpulse_services.reviews.selection import DRUG_FILTERS, narrow, period_of
+from rxpulse_services.reviews.selection import Selection, period_of, select_all
 from rxpulse_services.statistics.shares import Share
 
 # However unlike the drugs seem, a few reviews do not outweigh the prior; however alike, hundreds do.
@@ -40,48 +43,52 @@ class Prior(BaseModel):
     strength: float
 
 
-class Ranking(Stated, Page[RankedDrug]):
+class Ranking(Answer, Page[RankedDrug]):
     conditions: list[str]
     aspect: Aspect
     drugs: int
     prior: Prior | None
 
 
-def rank_drugs(
-    store: Store,
-    condition: str,
-    filters: Filters | None = None,
-    limit: int = DEFAULT_LIMIT,
-    cursor: str | None = None,
-) -> Ranking:
+def select_condition(store: Store, condition: str, filters: Filters) -> Selection:
     """A `condition` among the filters is ranked together with the named one."""
-    facts, filters = current_facts(store), filters or Filters()
-    if unfit := DRUG_FILTERS & filters.given().keys():
-        raise InvalidInputError(f"{', '.join(sorted(unfit))} applies to one drug only. Leave it out.")
-    conditions = _as_stored(facts, [condition, *filters.condition])
-    filters = filters.but(condition=conditions)
-    ids, drugs = facts.counted
-    chosen = facts.mask(narrow(facts, np.arange(len(facts["day"]), dtype=np.int32), filters)).take(ids)
-    ids, drugs, names = ids[chosen], drugs[chosen], list(facts.drugs)
+    everything = select_all(store, filters)
+    return everything.but(condition=_as_stored(everything.facts, [condition, *filters.condition]))
+
+
+def ranking(selection: Selection, paging: Paging) -> Ranking:
+    facts, filters, names = selection.facts, selection.filters, list(selection.facts.drugs)
+    ids, drugs = selection.by_drug()
     counts = star_counts(facts, ids, filters.aspect, drugs, len(names))
     rated = np.flatnonzero(counts.any(axis=1))
     prior, shrunk = _shrink(counts[rated, -1], counts[rated, :-1].sum(axis=1))
     order = sorted(zip(rated.tolist(), shrunk, strict=True), key=lambda entry: -entry[1]["low"])
-    page = page_by_rank(list(enumerate(order, 1)), limit, cursor)
-    parts, sources = [], []
-    for rank, (drug, share) in page.items:
-        parts.append(ids[drugs == drug])
-        first, last = period_of(facts, parts[-1]) or (None, None)
-        fields = {"rank": rank, "drug": names[drug], "shrunk": share, "first_date": first, "last_date": last}
-        sources.append(source_of(names[drug], filters.given()) | fields)
+    page = page_by_rank(list(enumerate(order, 1)), paging.limit, paging.cursor)
+    parts = [ids[drugs == drug] for _, (drug, _) in page.items]
+    links = [reviews_link(names[drug], filters.given()) for _, (drug, _) in page.items]
+    items = []
+    for (rank, (drug, share)), part, summary in zip(
+        page.items, parts, summarise_parts(facts, parts, links), strict=True
+    ):
+        first, last = period_of(facts, part) or (None, None)
+        items.append(
+            RankedDrug(
+                rank=rank,
+                drug=names[drug],
+                shrunk=Share(**share),
+                first_date=first,
+                last_date=last,
+                **summary,
+            )
+        )
     return Ranking(
-        items=[RankedDrug(**summary) for summary in summarise_parts(facts, parts, sources)],
+        items=items,
         next_cursor=page.next_cursor,
-        conditions=conditions,
+        conditions=filters.condition,
         aspect=filters.aspect,
         drugs=len(rated),
         prior=prior,
-        **stated(facts, ids),
+        **provenance(facts, ids),
     )
 
 
@@ -117,3 +124,24 @@ def fit_prior(positive: NDArray[Any], other: NDArray[Any]) -> Prior:
     likelihood = ((betaln(a + positive, b + other) - betaln(a, b)) * drugs).sum(axis=2)
     mean, strength = np.unravel_index(likelihood.argmax(), likelihood.shape)
     return Prior(share=_MEANS[mean], strength=_STRENGTHS[strength])
+
+
+def _rows(found: Ranking) -> Iterator[Record]:
+    for ranked in found.items:
+        own = flat(ranked.model_dump(include={"rank", "drug", "shrunk", "first_date", "last_date"}))
+        yield from (row for row in by_aspect(own, ranked) if row["aspect"] == found.aspect)
+
+
+def _display(found: Ranking, _: Filters) -> Display:
+    rows = [
+        (d.rank, d.drug, interval(d.shrunk), *figures(d, found.aspect), d.first_date, d.last_date)
+        for d in found.items
+    ]
+    return [
+        f"{found.drugs:,} drugs for {', '.join(found.conditions)}, "
+        f"by the low end of their shrunk {found.aspect}",
+        Grid(("Rank", "Drug", "Shrunk positive", *FIGURES, "From", "To"), rows),
+    ]
+
+
+VIEW = View(Paging, Ranking, ranking, _rows, _display, select_condition)

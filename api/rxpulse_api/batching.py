@@ -21,7 +21,7 @@ class _Line:
     workers: set[asyncio.Task[Any] | None] = field(default_factory=set)
 
 
-class Gatherer:
+class Batcher:
     """No text waits for company: a batch is what arrived while the last ones ran."""
 
     def __init__(self) -> None:

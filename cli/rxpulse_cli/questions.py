@@ -1,10 +1,10 @@
-"""The options that every statistical command shares."""
+"""What every statistical command shares: its options, its store and its ways of answering."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
 
 import typer
 
@@ -12,49 +12,24 @@ from rxpulse_cli.output import Json, answer, print_json
 from rxpulse_cli.stores import Demo, catch_up, open_store
 
 if TYPE_CHECKING:
+    from pydantic.fields import FieldInfo
+
     from rxpulse_services.db.store import Store
     from rxpulse_services.tables.writing import Table
 
 _ROWS_SHOWN = 25
 
+Limit = Annotated[int | None, typer.Option(min=1, help="Rows shown; by default 25, and all in a file.")]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write a .csv, .tsv, .xlsx, .jsonl or .parquet file.")
 ]
 
 
-def _option(kind: Any, help_text: str | None = None, *names: str, **more: Any) -> Any:
-    return Annotated[kind | None, typer.Option(*names, help=help_text, **more)]
-
-
-# Stated here rather than read from `Filters`, whose import would slow down --help. A test keeps them equal.
-FILTERS = {
-    "condition": _option(list[str], "The whole name, or unknown. Repeat it for several."),
-    "age": _option(str, "A band, such as 45-54."),
-    "sex": _option(str),
-    "time_on_drug": _option(str, "Such as '1 to 6 months'."),
-    "role": _option(str, "Patient or caregiver."),
-    "source": _option(str),
-    "product": _option(str, "Listed under this product, and perhaps others."),
-    "only_product": _option(str, "Listed under this product alone."),
-    "route": _option(str, "Such as oral or eye."),
-    "since": _option(str, "That day is counted.", metavar="YYYY-MM-DD"),
-    "until": _option(str, "That day is counted.", metavar="YYYY-MM-DD"),
-    "dated": _option(bool, None, "--dated/--undated"),
-    "aspect": _option(Literal["satisfaction", "effectiveness", "ease_of_use"], "By default satisfaction."),
-    "rating": _option(Literal["negative", "neutral", "positive", "any"], "By the aspect's stars."),
-    "status": _option(Literal["textless", "unscored", "refused", "scored", "read"], "Of the text."),
-    "side_effect": _option(list[str], "The writer had it."),
-    "without_side_effect": _option(list[str]),
-    "q": _option(str, 'Words that the text holds; "a phrase"; an open end*.', "--search", "--q", "-q"),
-    "flagged": _option(Literal["advert", "repost"], "The reviews that are otherwise left out."),
-}
-
-
 class Question:
     """What a statistical command was asked, besides its own arguments."""
 
-    def __init__(self, filters: dict[str, Any], output: Path | None, demo: bool, as_json: bool) -> None:
-        self.filters, self.output, self._demo, self._as_json = filters, output, demo, as_json
+    def __init__(self, given: dict[str, Any], output: Path | None, demo: bool, as_json: bool) -> None:
+        self.given, self.output, self._demo, self._as_json = given, output, demo, as_json
 
     def store(self, *, analysed: bool = True) -> "Store":
         store = open_store(self._demo)
@@ -84,16 +59,18 @@ class Question:
         answer({"output": str(self.output)}, f"Wrote {self.output}.", self._as_json)
 
 
-def asks(*, filtered: bool = True) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def asks(
+    fields: "Mapping[str, FieldInfo] | None" = None,
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Replace a command's first parameter, a `Question`, with the options that make one."""
-    filters = FILTERS if filtered else {}
-    shared: dict[str, tuple[Any, Any]] = {name: (kind, None) for name, kind in filters.items()}
+    options = {name: _option(field) for name, field in (fields or {}).items()}
+    shared: dict[str, tuple[Any, Any]] = {name: (kind, None) for name, kind in options.items()}
     shared |= {"output": (Output, None), "demo": (Demo, False), "as_json": (Json, False)}
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def run(output: Path | None, demo: bool, as_json: bool, **own: Any) -> None:
-            given = {name: value for name in filters if (value := own.pop(name)) is not None}
+            given = {name: value for name in options if (value := own.pop(name)) is not None}
             command(Question(given, output, demo, as_json), **own)
 
         parameters = [
@@ -108,3 +85,14 @@ def asks(*, filtered: bool = True) -> Callable[[Callable[..., None]], Callable[.
         return run
 
     return decorate
+
+
+def _option(field: "FieldInfo") -> Any:
+    """Values go on as text, for the field's own checks. Its `x-flags` replace the usual flag."""
+    kinds = get_args(field.annotation) if type(None) in get_args(field.annotation) else [field.annotation]
+    plain: Any = kinds[0] if kinds[0] is bool or get_origin(kinds[0]) is Literal else str
+    kind = list[str] if get_origin(kinds[0]) is list else plain
+    extra = field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
+    flags = str(extra.get("x-flags", "")).split()
+    default = f" By default {field.default}." if isinstance(field.default, str) else ""
+    return Annotated[kind | None, typer.Option(*flags, help=(field.description or "") + default)]

@@ -1,0 +1,79 @@
+"""A command for each view, and for the reviews behind them. Each is built only when it is called."""
+
+from collections.abc import Callable
+from itertools import islice
+from typing import Annotated, Any
+
+import typer
+
+from rxpulse_cli.commands.reviews import print_reviews
+from rxpulse_cli.output import print_table, say
+from rxpulse_cli.questions import Limit, Question, asks
+from rxpulse_services.drugs.catalog import VIEWS, Entry
+
+
+def app_for(called: str | None) -> typer.Typer:
+    """The others stand in the list of commands without their options, which take long to import."""
+    app = typer.Typer()
+    for name in dict.fromkeys(entry.command for entry in VIEWS):
+        entries = [entry for entry in VIEWS if entry.command == name]
+        app.command(name, help=entries[0].summary)(_view_command(entries) if name == called else _listed)
+    about = "The reviews behind a number: give the same filters. Newest first."
+    app.command("reviews", help=about)(_reviews_command() if called == "reviews" else _listed)
+    return app
+
+
+def _listed() -> None:
+    raise typer.Exit(2)
+
+
+def _view_command(entries: list[Entry]) -> Callable[..., None]:
+    first = entries[0]
+    fields = {name: field for entry in entries for name, field in entry.view.query.model_fields.items()}
+
+    def ask(question: Question, subject: Any, limit: int | None = None) -> None:
+        given = question.given | ({} if first.takes_name else {first.argument: subject})
+        view = [entry.view for entry in entries if entry is first or _is_meant(entry, given)][-1]
+        query = view.query(**given)
+        found = view.run(question.store(), subject if first.takes_name else "", query, question.rows(limit))
+        question.reply(found, lambda _: _show([*view.display(found, query), found.notice]), view.table)
+
+    def whole(question: Question, subject: Any) -> None:
+        ask(question, subject)
+
+    kind: Any = str if first.takes_name else list[str]
+    argument: Any = Annotated[kind, typer.Argument(metavar=first.argument.upper())]
+    ask.__annotations__ |= {"subject": argument, "limit": Limit}
+    whole.__annotations__["subject"] = argument
+    taken = ("limit", "cursor", *(() if first.takes_name else [first.argument]))
+    return asks({name: fields[name] for name in fields if name not in taken})(
+        ask if "limit" in fields else whole
+    )
+
+
+def _is_meant(entry: Entry, given: dict[str, Any]) -> bool:
+    return all(
+        name in given for name, field in entry.view.options.model_fields.items() if field.is_required()
+    )
+
+
+def _show(parts: list[Any]) -> None:
+    for part in parts:
+        say(part) if isinstance(part, str) else print_table(*part)
+
+
+def _reviews_command() -> Callable[..., None]:
+    from rxpulse_services.files.exporting import drug_table
+    from rxpulse_services.reviews.browse import list_reviews
+    from rxpulse_services.reviews.filters import Filters
+
+    @asks(Filters.model_fields)
+    def reviews(question: Question, name: str, limit: Limit = None) -> None:
+        filters, store = Filters(**question.given), question.store()
+        if question.output:
+            table = drug_table(store, name, filters)
+            question.write(table._replace(rows=islice(table.rows, limit)))
+        else:
+            question.show(list_reviews(store, name, filters, question.rows(limit)), print_reviews)
+
+    return reviews

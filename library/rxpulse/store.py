@@ -1,0 +1,89 @@
+"""A store of reviews, and the questions that it answers."""
+
+from collections.abc import Callable
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, Concatenate
+
+from rxpulse.keywords import checked
+from rxpulse.table import Table
+from rxpulse.texts import analyse_with
+from rxpulse.views import Views
+from rxpulse_services.alerts.listing import Alert, list_alerts
+from rxpulse_services.core.paging import EVERY_ROW, Page
+from rxpulse_services.core.settings import Settings, load_settings
+from rxpulse_services.drugs import breakdown, compare, directory, rank, sentiment, side_effects, trend
+from rxpulse_services.drugs.rows import page_table
+from rxpulse_services.files import exporting, importing
+from rxpulse_services.files.batches import ImportOptions
+from rxpulse_services.jobs.catching_up import catch_up
+from rxpulse_services.models.loading import LoadedModels
+from rxpulse_services.reviews.filters import Filters
+from rxpulse_services.startup import open_store
+
+FilePath = str | PathLike[str]
+
+
+def open(folder: FilePath | None = None) -> "Store":
+    """The store in `folder`, which is made if it is new. By default, the one that the commands use."""
+    settings = load_settings()
+    if folder is not None:
+        # A folder that is named holds its own database, whatever the environment says.
+        settings = Settings(data_dir=Path(folder), database_url=None, broker_url=None)
+    return Store(settings)
+
+
+class Store(Views):
+    """Every view takes the filters as keywords, such as `sex="female"` or `since="2020-01-01"`."""
+
+    sentiment: Callable[Concatenate[str, ...], Table[sentiment.Sentiment]]
+    breakdown: Callable[Concatenate[str, ...], Table[breakdown.Breakdown]]
+    trend: Callable[Concatenate[str, ...], Table[trend.Trend]]
+    side_effects: Callable[Concatenate[str, ...], Table[side_effects.SideEffects]]
+    compare: Callable[Concatenate[list[str], ...], Table[compare.Comparison]]
+    rank: Callable[Concatenate[str, ...], Table[rank.Ranking]]
+
+    def __init__(self, settings: Settings) -> None:
+        self._store = open_store(settings)
+
+    def __repr__(self) -> str:
+        return f"rxpulse.open({str(self._store.settings.data_dir)!r})"
+
+    def import_file(self, path: FilePath, **options: Any) -> importing.ImportSummary:
+        """Store a file's reviews. The options are those of `rxpulse import`, such as `drug=` or `scale=`."""
+        return importing.import_file(self._store, Path(path).expanduser(), checked(ImportOptions, options))
+
+    def export(self, path: FilePath, *sets: str, with_flagged: bool = False) -> exporting.Exported:
+        """Write the reviews of some drugs, collections or data sets, or else all, to a file."""
+        return exporting.export_reviews(self._store, Path(path).expanduser(), sets, with_flagged=with_flagged)
+
+    def analyse(self, texts: Any, *, column: str = "text", model: str = "production") -> Table[None]:
+        """Like `rxpulse.analyse`, with any of this store's aliases or versions. Nothing is stored."""
+        return analyse_with(self._models.get(model), texts, column)
+
+    def reviews(self, name: str, /, **filters: Any) -> Table[None]:
+        """The reviews behind a number, newest first: give the same filters."""
+        chosen = checked(Filters, filters)
+        catch_up(self._store)
+        return Table(exporting.drug_table(self._store, name, chosen), None)
+
+    def drugs(self, part: str = "") -> Table[Page[directory.ListedDrug]]:
+        """The drugs that have reviews, and whose name or brand contains `part`."""
+        return _listed(directory.list_drugs(self._store, part, EVERY_ROW))
+
+    def conditions(self, part: str = "") -> Table[Page[directory.ListedCondition]]:
+        """The conditions that have reviews, and whose name contains `part`."""
+        return _listed(directory.list_conditions(self._store, part, EVERY_ROW))
+
+    def alerts(self, drug: str | None = None) -> Table[Page[Alert]]:
+        """Early warnings, newest first."""
+        return _listed(list_alerts(self._store, drug, EVERY_ROW))
+
+    @cached_property
+    def _models(self) -> LoadedModels:
+        return LoadedModels(self._store)
+
+
+def _listed(page: Page[Any]) -> Table[Page[Any]]:
+    return Table(page_table(page), page)

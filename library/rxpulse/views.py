@@ -1,0 +1,60 @@
+"""A method for each view."""
+
+from inspect import Parameter, Signature
+from typing import Any
+
+from pydantic import BaseModel
+
+from rxpulse.keywords import checked
+from rxpulse.table import Table
+from rxpulse_services.core.fields import Name
+from rxpulse_services.core.paging import EVERY_ROW
+from rxpulse_services.db.store import Store
+from rxpulse_services.drugs.catalog import VIEWS, Entry
+from rxpulse_services.jobs.catching_up import catch_up
+
+
+class Subject(BaseModel):
+    name: Name
+
+
+class Views:
+    """Takes its methods from the catalog. `Store` declares their types."""
+
+    _store: Store
+
+
+def _method(entry: Entry) -> Any:
+    view = entry.view
+    fields = {name: field for name, field in view.query.model_fields.items() if name != "cursor"}
+    signature = Signature(
+        [
+            *(Parameter(name, Parameter.POSITIONAL_ONLY) for name in ("self", entry.argument)),
+            *(
+                Parameter(
+                    name,
+                    Parameter.KEYWORD_ONLY,
+                    default=None if field.is_required() or name == "limit" else field.default,
+                )
+                for name, field in fields.items()
+                if name != entry.argument
+            ),
+        ]
+    )
+
+    def ask(self: Views, subject: Any, /, **keywords: Any) -> Table[Any]:
+        given = {name: value for name, value in keywords.items() if value is not None}
+        query = checked(view.query, given if entry.takes_name else given | {entry.argument: subject})
+        name = checked(Subject, {"name": subject}).name if entry.takes_name else ""
+        catch_up(self._store)
+        found = view.run(self._store, name, query, None if "limit" in given else EVERY_ROW)
+        return Table(view.table(found), found, [*view.display(found, query), found.notice])
+
+    described = (f"{name}: {field.description}" for name, field in fields.items() if field.description)
+    ask.__name__, ask.__doc__ = entry.name, "\n".join([entry.summary, "", *described])
+    vars(ask)["__signature__"] = signature
+    return ask
+
+
+for _entry in VIEWS:
+    setattr(Views, _entry.name, _method(_entry))

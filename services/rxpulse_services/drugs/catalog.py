@@ -1,0 +1,62 @@
+"""The views by name. A view's module is imported only when it is used, so that `--help` is instant."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from rxpulse_services.drugs.view import View
+
+
+class Entry(NamedTuple):
+    name: str  # of its module in this folder, and of its Python method
+    command: str  # of views that share one, the last whose required options are given answers
+    path: str
+    summary: str
+    argument: str = "name"  # what `{name}` in the path stands for; without one, the option that leads
+
+    @property
+    def view(self) -> "View[Any, Any]":
+        view: View[Any, Any] = import_module(f"{__package__}.{self.name}").VIEW
+        return view
+
+    @property
+    def operation(self) -> str:
+        """Its name in the OpenAPI document, and so in generated clients."""
+        return f"drug_{self.name}" if self.path.startswith("/drugs/") else f"{self.name}_drugs"
+
+    @property
+    def takes_name(self) -> bool:
+        return "{name}" in self.path
+
+
+VIEWS = (
+    Entry(
+        "sentiment",
+        "drug",
+        "/drugs/{name}/sentiment",
+        "What a drug's stars and texts say, with 95% intervals.",
+    ),
+    Entry(
+        "breakdown",
+        "drug",
+        "/drugs/{name}/breakdown",
+        "A drug's shares for each group. With `unknown`, the parts add up.",
+    ),
+    Entry("trend", "trend", "/drugs/{name}/trend", "A drug's shares over time, with a test for change."),
+    Entry(
+        "side_effects",
+        "side-effects",
+        "/drugs/{name}/side-effects",
+        "What reviewers report, the ratings that go with it, and how unusual it is.",
+    ),
+    Entry(
+        "compare", "compare", "/compare", "Drugs side by side, with intervals on the differences.", "drugs"
+    ),
+    Entry(
+        "rank",
+        "rank",
+        "/conditions/{name}/drugs",
+        "A condition's drugs, best rated first. A few glowing reviews cannot lead.",
+        "condition",
+    ),
+)

@@ -1,0 +1,37 @@
+"""An answer as people read it, in a terminal or a notebook."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rxpulse_ml.labels import Aspect
+from rxpulse_services.drugs.summaries import Summary
+from rxpulse_services.statistics.differences import Difference
+from rxpulse_services.statistics.shares import Share
+
+FIGURES = ("Reviews", "Stars positive", "Stars negative", "Text positive")
+
+
+class Grid(NamedTuple):
+    headings: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+
+Display = list[str | Grid]
+
+
+def figures(summary: Summary, aspect: Aspect) -> tuple[str, ...]:
+    """The cells under `FIGURES`."""
+    stars, text = summary.ratings[aspect], summary.text[aspect]
+    return f"{summary.reviews:,}", *map(interval, (stars.positive, stars.negative, text.positive))
+
+
+def interval(share: Share) -> str:
+    if share.share is None or share.low is None or share.high is None:
+        return "–"
+    return f"{share.share:.1%} ({100 * share.low:.1f}–{100 * share.high:.1f})"
+
+
+def points(found: Difference | None) -> str:
+    if found is None:
+        return "–"
+    return f"{100 * found.difference:+z.1f} ({100 * found.low:+z.1f} to {100 * found.high:+z.1f})"
