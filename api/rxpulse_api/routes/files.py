@@ -12,9 +12,9 @@ from rxpulse_ml.plans import EvaluationPlan
 from rxpulse_services.core.fields import Name, Strict
 from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.jobs.queue import Job
+from rxpulse_services.records.columns import chosen_columns
 from rxpulse_services.records.dates import DateOrder
 from rxpulse_services.records.reader import ReadOptions
-from rxpulse_services.tables.columns import chosen_columns
 from rxpulse_services.tables.source import MAX_FILE_BYTES
 
 router = APIRouter(tags=["files"])

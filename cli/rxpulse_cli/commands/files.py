@@ -46,7 +46,7 @@ def import_files(
     """Store reviews from CSV, TSV, XLSX, JSON, Parquet or a saved WebMD page. None is stored twice."""
     from rxpulse_services.files.batches import ImportOptions
     from rxpulse_services.files.importing import import_file, preview_file
-    from rxpulse_services.tables.columns import chosen_columns
+    from rxpulse_services.records.columns import chosen_columns
 
     given = {"drug": drug, "dataset": dataset, "source": source, "scale": scale, "date_order": date_order}
     options = ImportOptions.model_validate({**given, "sheet": sheet, "columns": chosen_columns(column or [])})
@@ -91,8 +91,8 @@ def score(
     """Add sentiment columns to a copy of a file. Nothing is stored."""
     from rxpulse_services.files.scoring import score_file
     from rxpulse_services.models.loading import LoadedModels
+    from rxpulse_services.records.columns import chosen_columns
     from rxpulse_services.records.reader import ReadOptions
-    from rxpulse_services.tables.columns import chosen_columns
 
     loaded = LoadedModels(open_store()).get(model)
     with progress_bar() as progress:

@@ -87,7 +87,7 @@ def _targets(store: "Store", drugs: list[str] | None, collections: list[str] | N
 
 def _names_in(argument: str) -> list[str]:
     """The argument itself or, if it is a file, its lines."""
-    from rxpulse_services.tables.columns import fields_in
+    from rxpulse_services.records.columns import fields_in
     from rxpulse_services.tables.source import Source
 
     if "://" in argument or not (Path(argument).is_file() or argument.lower().endswith((".txt", ".csv"))):

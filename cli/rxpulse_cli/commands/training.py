@@ -117,7 +117,7 @@ def evaluate(
     """Measure a recipe beside the majority baseline. Nothing is registered."""
     from rxpulse_ml.evaluation import evaluate as service
     from rxpulse_ml.plans import EvaluationPlan
-    from rxpulse_services.tables.columns import chosen_columns
+    from rxpulse_services.records.columns import chosen_columns
     from rxpulse_services.tables.output import replacing
 
     if file and on:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -13,9 +14,9 @@ from rxpulse_ml.labels import LABELS
 from rxpulse_ml.model import Model
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.models.classify import score_texts
+from rxpulse_services.records.columns import best_header, locate
 from rxpulse_services.records.reader import ReadOptions, review_text
 from rxpulse_services.tables.base import Row
-from rxpulse_services.tables.columns import locate
 from rxpulse_services.tables.opening import open_table
 from rxpulse_services.tables.output import as_text, csv_writer
 
@@ -35,7 +36,7 @@ def score_file(
 ) -> FileScores:
     """Write CSV, or TSV if `output` ends in .tsv."""
     options = options or ReadOptions()
-    table = open_table(path, options.columns, options.sheet)
+    table = open_table(path, partial(best_header, options.columns), options.sheet)
     place = locate(table.header, options.columns, "text")
     if place is None:
         raise InvalidInputError("The file has no text column. Name it with --column text=NAME.")

@@ -1,6 +1,7 @@
 """Loading the Products table of Drugs@FDA, for brands that the built-in table lacks."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, Field
@@ -14,7 +15,6 @@ from rxpulse_services.db.tables.names import drug_names
 from rxpulse_services.names.ingredients import drug_of_ingredients, name_key
 from rxpulse_services.names.mapping import remap
 from rxpulse_services.tables.base import NoHeaderError
-from rxpulse_services.tables.columns import header_key
 from rxpulse_services.tables.opening import open_table
 
 _HEADINGS = ("drugname", "activeingredient")
@@ -31,12 +31,10 @@ class FdaNames(BaseModel):
 def load_fda_names(store: Store, path: Path) -> FdaNames:
     """Replaces the names of an earlier load."""
     try:
-        table = open_table(path, {})
+        table = open_table(path, _find_header)
     except NoHeaderError:  # its advice is for files of reviews
         raise InvalidInputError(_WRONG_FILE) from None
-    headings = list(map(header_key, table.header))
-    if not set(_HEADINGS) <= set(headings):
-        raise InvalidInputError(_WRONG_FILE)
+    headings = list(map(_heading, table.header))
     drugs, unreadable, places = defaultdict(set), 0, [headings.index(heading) for heading in _HEADINGS]
     for row in table:
         name, ingredients = (name_key(row.cells[place]) for place in places)
@@ -55,3 +53,11 @@ def load_fda_names(store: Store, path: Path) -> FdaNames:
     return FdaNames(
         names=len(rows), ambiguous=len(drugs) - len(rows), unreadable_rows=unreadable, listings_moved=moved
     )
+
+
+def _find_header(rows: Sequence[Sequence[str]]) -> int | None:
+    return next((place for place, row in enumerate(rows) if {*_HEADINGS} <= {*map(_heading, row)}), None)
+
+
+def _heading(cell: str) -> str:
+    return "".join(filter(str.isalnum, cell.casefold()))

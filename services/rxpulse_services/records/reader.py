@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
@@ -17,10 +17,10 @@ from rxpulse_ml.text.repair import MAX_TEXT_LENGTH, clean_text
 from rxpulse_services.core.fields import MAX_NAME_LENGTH, Name
 from rxpulse_services.records import vocabulary
 from rxpulse_services.records.cells import BadCellError, is_blank, shown
+from rxpulse_services.records.columns import ColumnField, best_header, header_key, locate
 from rxpulse_services.records.dates import DateOrder, numeric_day, parse_date, settle_order
 from rxpulse_services.records.ratings import parse_rating, settle_scale
 from rxpulse_services.records.review import Review
-from rxpulse_services.tables.columns import ColumnField, header_key, locate
 from rxpulse_services.tables.opening import open_table
 
 Stars = int | None
@@ -77,7 +77,7 @@ class ReviewFile:
     """Reads the file through once when made, so a fault of the whole is known before any row is used."""
 
     def __init__(self, path: Path, options: ReadOptions, *, dates: bool = True) -> None:
-        self.table = open_table(path, options.columns, options.sheet)
+        self.table = open_table(path, partial(best_header, options.columns), options.sheet)
         header = self.table.header
         places = {field: locate(header, options.columns, field) for field in get_args(ColumnField)}
         self.places: dict[ColumnField, int] = {f: place for f, place in places.items() if place is not None}

@@ -1,17 +1,17 @@
 """What every format offers."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple, Protocol
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_services.tables.columns import ColumnField, fields_in
 
 TITLE_LINES = 50
 MAX_COLUMNS = 1000
 
-Chosen = Mapping[ColumnField, str]
+# Given a table's first rows, the position of its header, if it has one.
+FindHeader = Callable[[Sequence[Sequence[str]]], int | None]
 
 
 class Row(NamedTuple):
@@ -29,15 +29,6 @@ class Table(Protocol):
     def share_read(self) -> float: ...
 
     def __iter__(self) -> Iterator[Row]: ...
-
-
-def best_header(candidates: Iterable[Sequence[str]], chosen: Chosen) -> int | None:
-    """The position of the candidate that names the most fields. Whatever stands above it is a title."""
-    best, found = 0, None
-    for position, cells in enumerate(candidates):
-        if (named := len(set(fields_in(cells, chosen)) - {None})) > best:
-            best, found = named, position
-    return found
 
 
 class NoHeaderError(InvalidInputError):

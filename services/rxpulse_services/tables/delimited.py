@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_services.tables.base import TITLE_LINES, Chosen, NoHeaderError, Row, best_header
+from rxpulse_services.tables.base import TITLE_LINES, FindHeader, NoHeaderError, Row
 from rxpulse_services.tables.source import MAX_LINE_LENGTH, Source
 
 _SEPARATORS = ",\t;|"
@@ -14,14 +14,14 @@ csv.field_size_limit(MAX_LINE_LENGTH)
 
 
 class DelimitedTable:
-    def __init__(self, source: Source, chosen: Chosen) -> None:
+    def __init__(self, source: Source, find_header: FindHeader) -> None:
         self._source = source
         readings = list(product(enumerate(islice(source.lines(), TITLE_LINES), 1), _SEPARATORS))
         candidates = [
             next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             for (_, line), separator in readings
         ]
-        if (best := best_header(candidates, chosen)) is None:
+        if (best := find_header(candidates)) is None:
             raise NoHeaderError()
         self.header = candidates[best]
         (self._header_line, _), self._separator = readings[best]

@@ -10,10 +10,9 @@ import ijson
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.tables.base import (
     MAX_COLUMNS,
-    Chosen,
+    FindHeader,
     NoHeaderError,
     Row,
-    best_header,
     cell_text,
     flatten,
 )
@@ -26,9 +25,9 @@ _EVENTS_SEARCHED = 10_000
 class RecordTable:
     """A list of objects, bare or under a key, or one object a line. The header is every key that occurs."""
 
-    def __init__(self, source: Source, chosen: Chosen) -> None:
+    def __init__(self, source: Source, find_header: FindHeader) -> None:
         self._source = source
-        self._list = None if self._has_an_object_a_line(chosen) else self._find_list(chosen)
+        self._list = None if self._has_an_object_a_line(find_header) else self._find_list(find_header)
         keys: dict[str, None] = {}
         for _, record in self._records():
             keys |= dict.fromkeys(record or ())
@@ -38,7 +37,7 @@ class RecordTable:
                 )
         self._keys = list(keys)
         self.header = list(map(cell_text, keys))
-        if best_header([self.header], chosen) is None:
+        if find_header([self.header]) is None:
             raise NoHeaderError()
 
     @property
@@ -50,28 +49,24 @@ class RecordTable:
             cells = [cell_text((record or {}).get(key)) for key in self._keys]
             yield Row(number, cells, "it is not a JSON object" if record is None else None)
 
-    def _has_an_object_a_line(self, chosen: Chosen) -> bool:
+    def _has_an_object_a_line(self, find_header: FindHeader) -> bool:
         with self._content() as content:
             start = content.read(MAX_LINE_LENGTH).lstrip()
         # Objects on lines of their own stand in a list, or under a key, only after a bracket.
         for line in start.splitlines()[:3]:
             with suppress(ValueError, RecursionError):
                 record = json.loads(line)
-                return isinstance(record, dict) and not _holds_a_list_of_reviews(record, chosen)
+                return isinstance(record, dict) and not _holds_a_list_of_reviews(record, find_header)
             if line.lstrip().startswith(b"[") or line.rstrip().endswith((b"[", b"{")):
                 break
         return False
 
-    def _find_list(self, chosen: Chosen) -> str:
+    def _find_list(self, find_header: FindHeader) -> str:
         """The path of the reviews within one document."""
         with self._content() as content:
             events = zip(range(_EVENTS_SEARCHED), ijson.parse(content, multiple_values=True), strict=False)
             for _, (path, event, value) in events:
-                if (
-                    event == "map_key"
-                    and path.rpartition(".")[2] == "item"
-                    and best_header([[value]], chosen) == 0
-                ):
+                if event == "map_key" and path.rpartition(".")[2] == "item" and find_header([[value]]) == 0:
                     return str(path)
                 if (path, event) == ("", "start_array"):
                     return "item"
@@ -107,6 +102,6 @@ class RecordTable:
                 ) from None
 
 
-def _holds_a_list_of_reviews(record: dict[str, Any], chosen: Chosen) -> bool:
+def _holds_a_list_of_reviews(record: dict[str, Any], find_header: FindHeader) -> bool:
     lists = (value for value in flatten(record).values() if isinstance(value, list) and value)
-    return best_header((list(items[0]) for items in lists if isinstance(items[0], dict)), chosen) is not None
+    return find_header([list(items[0]) for items in lists if isinstance(items[0], dict)]) is not None

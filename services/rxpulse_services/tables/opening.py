@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_services.tables.base import Chosen, Table
+from rxpulse_services.tables.base import FindHeader, Table
 from rxpulse_services.tables.delimited import DelimitedTable
 from rxpulse_services.tables.source import Source
 
@@ -26,24 +26,24 @@ def format_of(source: Source) -> Format:
     return next((name for name, pattern in _STARTS.items() if re.match(pattern, start)), "delimited")
 
 
-def open_table(path: Path, chosen: Chosen, sheet: str | None = None) -> Table:
+def open_table(path: Path, find_header: FindHeader, sheet: str | None = None) -> Table:
     """Each format's library is imported only for a file that needs it."""
     source = Source(path)
     match format_of(source):
         case "delimited":
-            return DelimitedTable(source, chosen)
+            return DelimitedTable(source, find_header)
         case "json":
             from rxpulse_services.tables.json import RecordTable
 
-            return RecordTable(source, chosen)
+            return RecordTable(source, find_header)
         case "xlsx":
             from rxpulse_services.tables.workbook import WorkbookTable
 
-            return WorkbookTable(source, chosen, sheet)
+            return WorkbookTable(source, find_header, sheet)
         case "parquet":
             from rxpulse_services.tables.parquet import ParquetTable
 
-            return ParquetTable(source, chosen)
+            return ParquetTable(source, find_header)
         case "xls":
             raise InvalidInputError(
                 "This is an old or password-protected Excel file. Save it as plain XLSX or CSV."

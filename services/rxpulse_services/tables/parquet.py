@@ -8,14 +8,14 @@ import pyarrow
 from pyarrow.parquet import ParquetFile
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_services.tables.base import Chosen, NoHeaderError, Row, best_header, cell_text
+from rxpulse_services.tables.base import FindHeader, NoHeaderError, Row, cell_text
 from rxpulse_services.tables.source import Source
 
 _BATCH = 500
 
 
 class ParquetTable:
-    def __init__(self, source: Source, chosen: Chosen) -> None:
+    def __init__(self, source: Source, find_header: FindHeader) -> None:
         self._source = source
         self.share_read = 0.0
         with self._open() as file:
@@ -23,7 +23,7 @@ class ParquetTable:
             packed = sum(about.row_group(index).total_byte_size for index in range(about.num_row_groups))
             source.check_size(packed + about.num_rows * about.num_columns)
             self.header: list[str] = file.schema_arrow.empty_table().flatten().column_names
-        if best_header([self.header], chosen) is None:
+        if find_header([self.header]) is None:
             raise NoHeaderError()
 
     def __iter__(self) -> Iterator[Row]:

@@ -14,10 +14,9 @@ from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.tables.base import (
     MAX_COLUMNS,
     TITLE_LINES,
-    Chosen,
+    FindHeader,
     NoHeaderError,
     Row,
-    best_header,
     cell_text,
 )
 from rxpulse_services.tables.source import Source
@@ -28,7 +27,7 @@ _EXCEL_ROWS = 2**20
 class WorkbookTable:
     """Parsing a sheet is slow, so it is done once, into a temporary file of plain rows."""
 
-    def __init__(self, source: Source, chosen: Chosen, sheet: str | None) -> None:
+    def __init__(self, source: Source, find_header: FindHeader, sheet: str | None) -> None:
         self._rows = TemporaryFile()  # noqa: SIM115 - lives as long as the table
         self._count = 0
         self.share_read = 0.0
@@ -36,7 +35,7 @@ class WorkbookTable:
             # openpyxl warns of every style or extension that it does not keep.
             with source.seekable() as file, warnings.catch_warnings(action="ignore"):
                 source.check_size(sum(entry.file_size for entry in ZipFile(file).infolist()))
-                self._read(load_workbook(file, read_only=True, data_only=True), chosen, sheet)
+                self._read(load_workbook(file, read_only=True, data_only=True), find_header, sheet)
         except InvalidInputError:
             raise
         except Exception:  # zipfile and openpyxl meet damage with a dozen kinds of error
@@ -50,12 +49,12 @@ class WorkbookTable:
             self.share_read = index / self._count
             yield Row(*marshal.load(self._rows))
 
-    def _read(self, workbook: Any, chosen: Chosen, wanted: str | None) -> None:
+    def _read(self, workbook: Any, find_header: FindHeader, wanted: str | None) -> None:
         headers = {}
         for sheet in workbook.worksheets:
             if sheet.title == wanted or (wanted is None and sheet.sheet_state == "visible"):
                 top = list(islice(_cells(sheet), TITLE_LINES))
-                if (best := best_header(top, chosen)) is not None:
+                if (best := find_header(top)) is not None:
                     headers[sheet.title] = best, top[best]
         if len(headers) > 1 or (wanted and wanted not in workbook.sheetnames):
             raise InvalidInputError(

@@ -80,3 +80,12 @@ def chosen_columns(pairs: Sequence[str]) -> dict[ColumnField, str]:
             raise InvalidInputError(f"Write a column as FIELD=HEADING, with one of: {', '.join(_SPELLINGS)}.")
         chosen[field] = heading
     return chosen
+
+
+def best_header(chosen: Mapping[ColumnField, str], candidates: Sequence[Sequence[str]]) -> int | None:
+    """The position of the candidate that names the most fields. Whatever stands above it is a title."""
+    best, found = 0, None
+    for position, cells in enumerate(candidates):
+        if (named := len(set(fields_in(cells, chosen)) - {None})) > best:
+            best, found = named, position
+    return found
