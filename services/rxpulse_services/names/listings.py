@@ -22,8 +22,13 @@ class Listing:
 
 
 @lru_cache(maxsize=20_000)
-def product_listing(name: str) -> Listing:
-    return Listing(f"product:{name_key(name)}", " ".join(name.split()), drug_name(name))
+def product_listing(name: str, ingredient: str | None = None) -> Listing:
+    """A file that has both gives its brand as the name, and its ingredient as the drug."""
+    key, drug = f"product:{name_key(name)}", drug_name(name)
+    if ingredient and drug_name(ingredient) != drug:
+        # One brand, such as "Unisom" or "Generic", may be sold with different ingredients.
+        key, drug = f"{key}:{name_key(ingredient)}", drug_name(ingredient)
+    return Listing(key, " ".join(name.split()), drug)
 
 
 def dataset_listing(name: str) -> Listing:
