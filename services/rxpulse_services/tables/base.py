@@ -7,10 +7,11 @@ from typing import NamedTuple, Protocol
 
 from rxpulse_ml.errors import InvalidInputError
 
-TITLE_LINES = 50
+FIRST_ROWS = 150
 MAX_COLUMNS = 1000
 
-# Given a table's first rows, the position of its header, if it has one.
+# Given a table's first rows (any title, the header, then data), the position of its header, if it has one.
+# JSON and Parquet know their header: it comes first, and None means that this is not the table sought.
 FindHeader = Callable[[Sequence[Sequence[str]]], int | None]
 
 
@@ -40,6 +41,15 @@ class NoHeaderError(InvalidInputError):
         "name another with --column text=NAME.",
     ) -> None:
         super().__init__(message)
+
+
+class WhichSheetError(InvalidInputError):
+    def __init__(self, sheets: list[str]) -> None:
+        super().__init__(f"Choose a sheet with --sheet: {', '.join(sheets)}.")
+        self.sheets = sheets
+
+    def __reduce__(self) -> tuple[type, tuple[list[str]]]:
+        return type(self), (self.sheets,)
 
 
 def cell_text(value: object) -> str:

@@ -1,14 +1,17 @@
 """JSON and JSON Lines."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import IO, Any
 
 import ijson
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.tables.base import (
+    FIRST_ROWS,
     MAX_COLUMNS,
     FindHeader,
     NoHeaderError,
@@ -27,7 +30,7 @@ class RecordTable:
 
     def __init__(self, source: Source, find_header: FindHeader) -> None:
         self._source = source
-        self._list = None if self._has_an_object_a_line(find_header) else self._find_list(find_header)
+        self._list = None if self._has_an_object_a_line() else self._find_list()
         keys: dict[str, None] = {}
         for _, record in self._records():
             keys |= dict.fromkeys(record or ())
@@ -37,7 +40,7 @@ class RecordTable:
                 )
         self._keys = list(keys)
         self.header = list(map(cell_text, keys))
-        if find_header([self.header]) is None:
+        if find_header([self.header, *(row.cells for row in islice(self, FIRST_ROWS))]) is None:
             raise NoHeaderError()
 
     @property
@@ -49,28 +52,28 @@ class RecordTable:
             cells = [cell_text((record or {}).get(key)) for key in self._keys]
             yield Row(number, cells, "it is not a JSON object" if record is None else None)
 
-    def _has_an_object_a_line(self, find_header: FindHeader) -> bool:
+    def _has_an_object_a_line(self) -> bool:
         with self._content() as content:
             start = content.read(MAX_LINE_LENGTH).lstrip()
         # Objects on lines of their own stand in a list, or under a key, only after a bracket.
         for line in start.splitlines()[:3]:
             with suppress(ValueError, RecursionError):
                 record = json.loads(line)
-                return isinstance(record, dict) and not _holds_a_list_of_reviews(record, find_header)
+                return isinstance(record, dict) and not _holds_a_list_of_reviews(record)
             if line.lstrip().startswith(b"[") or line.rstrip().endswith((b"[", b"{")):
                 break
         return False
 
-    def _find_list(self, find_header: FindHeader) -> str:
-        """The path of the reviews within one document."""
+    def _find_list(self) -> str:
+        """The path of the list of objects with the most text. Without one, the document is one review."""
+        sizes: Counter[str] = Counter()
         with self._content() as content:
-            events = zip(range(_EVENTS_SEARCHED), ijson.parse(content, multiple_values=True), strict=False)
-            for _, (path, event, value) in events:
-                if event == "map_key" and path.rpartition(".")[2] == "item" and find_header([[value]]) == 0:
-                    return str(path)
+            for path, event, value in islice(ijson.parse(content, multiple_values=True), _EVENTS_SEARCHED):
                 if (path, event) == ("", "start_array"):
                     return "item"
-        return ""  # the document itself is one review
+                if event == "string" and ".item." in path:
+                    sizes[path.partition(".item.")[0] + ".item"] += len(value)
+        return max(sizes, key=sizes.__getitem__, default="")
 
     def _records(self) -> Iterator[tuple[int, dict[str, object] | None]]:
         for number, value in self._document() if self._list is not None else self._lines():
@@ -102,6 +105,6 @@ class RecordTable:
                 ) from None
 
 
-def _holds_a_list_of_reviews(record: dict[str, Any], find_header: FindHeader) -> bool:
+def _holds_a_list_of_reviews(record: dict[str, Any]) -> bool:
     lists = (value for value in flatten(record).values() if isinstance(value, list) and value)
-    return find_header([list(items[0]) for items in lists if isinstance(items[0], dict)]) is not None
+    return any(isinstance(items[0], dict) and 2 * len(str(items)) > len(str(record)) for items in lists)

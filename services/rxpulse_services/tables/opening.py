@@ -26,6 +26,15 @@ def format_of(source: Source) -> Format:
     return next((name for name, pattern in _STARTS.items() if re.match(pattern, start)), "delimited")
 
 
+def sheets_of(path: Path) -> list[str]:
+    """A workbook's visible sheets. Other formats have none."""
+    if format_of(source := Source(path)) != "xlsx":
+        return []
+    from rxpulse_services.tables.workbook import visible_sheets
+
+    return visible_sheets(source)
+
+
 def open_table(path: Path, find_header: FindHeader, sheet: str | None = None) -> Table:
     """Each format's library is imported only for a file that needs it."""
     source = Source(path)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 import pyarrow
 from pyarrow.parquet import ParquetFile
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_services.tables.base import FindHeader, NoHeaderError, Row, cell_text
+from rxpulse_services.tables.base import FIRST_ROWS, FindHeader, NoHeaderError, Row, cell_text
 from rxpulse_services.tables.source import Source
 
 _BATCH = 500
@@ -23,7 +24,7 @@ class ParquetTable:
             packed = sum(about.row_group(index).total_byte_size for index in range(about.num_row_groups))
             source.check_size(packed + about.num_rows * about.num_columns)
             self.header: list[str] = file.schema_arrow.empty_table().flatten().column_names
-        if find_header([self.header]) is None:
+        if find_header([self.header, *(row.cells for row in islice(self, FIRST_ROWS))]) is None:
             raise NoHeaderError()
 
     def __iter__(self) -> Iterator[Row]:

@@ -12,11 +12,12 @@ from openpyxl import load_workbook
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.tables.base import (
+    FIRST_ROWS,
     MAX_COLUMNS,
-    TITLE_LINES,
     FindHeader,
     NoHeaderError,
     Row,
+    WhichSheetError,
     cell_text,
 )
 from rxpulse_services.tables.source import Source
@@ -53,20 +54,25 @@ class WorkbookTable:
         headers = {}
         for sheet in workbook.worksheets:
             if sheet.title == wanted or (wanted is None and sheet.sheet_state == "visible"):
-                top = list(islice(_cells(sheet), TITLE_LINES))
+                top = list(islice(_cells(sheet), FIRST_ROWS))
                 if (best := find_header(top)) is not None:
                     headers[sheet.title] = best, top[best]
         if len(headers) > 1 or (wanted and wanted not in workbook.sheetnames):
-            raise InvalidInputError(
-                f"Choose a sheet with --sheet: {', '.join(headers or workbook.sheetnames)}."
-            )
+            raise WhichSheetError(list(headers or workbook.sheetnames))
         if not headers:
             raise NoHeaderError()
         [(title, (best, self.header))] = headers.items()
+        self.sheet: str = title
         for line, cells in islice(enumerate(_cells(workbook[title]), 1), best + 1, _EXCEL_ROWS):
             if any(map(str.strip, cells)) and cells != self.header:
                 marshal.dump((line, (cells + [""] * len(self.header))[: len(self.header)]), self._rows)
                 self._count += 1
+
+
+def visible_sheets(source: Source) -> list[str]:
+    with source.seekable() as file, warnings.catch_warnings(action="ignore"):
+        book = load_workbook(file, read_only=True)
+        return [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
 
 
 def _cells(sheet: Any) -> Iterator[list[str]]:
