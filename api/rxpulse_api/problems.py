@@ -16,6 +16,7 @@ from rxpulse_api.web.rendering import page
 from rxpulse_ml.errors import DamagedModelError, InvalidInputError, MissingExtraError, RxPulseError
 from rxpulse_ml.text.repair import printable
 from rxpulse_services.core.errors import BusyError, ConflictError, ForbiddenError, NotFoundError
+from rxpulse_services.core.questions import worded
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -75,9 +76,8 @@ def add_handlers(app: FastAPI) -> None:
     async def expected(request: Request, error: RxPulseError) -> Response:
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
         retry = {"Retry-After": "1"} if status == 429 else None
-        return problem(
-            request.scope, status, printable(error), retry, suggestions=getattr(error, "suggestions", None)
-        )
+        detail = printable(worded(error, "rest" if is_for_programs(request.scope["path"]) else "page"))
+        return problem(request.scope, status, detail, retry, suggestions=getattr(error, "suggestions", None))
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:

@@ -7,6 +7,7 @@ from rxpulse_cli.output import print_json, progress_bar, say
 from rxpulse_ml.errors import RxPulseError
 from rxpulse_ml.progress import Progress
 from rxpulse_services.core.errors import BlockedError
+from rxpulse_services.core.questions import worded
 
 T = TypeVar("T")
 
@@ -31,8 +32,8 @@ def for_each(
                 result = work(name, progress)
         except RxPulseError as error:
             blocked = isinstance(error, BlockedError)
-            items.append({"input": name, "error": str(error)})
-            say(f"Error: {name}: {error}", error=True)
+            items.append({"input": name, "error": (message := worded(error, "command"))})
+            say(f"Error: {name}: {message}", error=True)
         else:
             items.append({"input": name, **to_jsonable_python(result)})
             if not as_json:

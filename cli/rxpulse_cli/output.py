@@ -83,7 +83,7 @@ def report_error(error: Exception, as_json: bool) -> None:
             f"{'.'.join(map(str, e['loc']))}: {e['msg']}".lstrip(": ") for e in error.errors()
         )
     else:
-        message = describe(error)
+        message = describe(error, "command")
         if not isinstance(error, RxPulseError | OSError | OperationalError):
             traceback.print_tb(error.__traceback__)
     say(f"Error: {message}", error=True)

@@ -11,15 +11,16 @@ from typing import Any
 from sqlalchemy.exc import OperationalError
 
 from rxpulse_ml.errors import RxPulseError
+from rxpulse_services.core.questions import Interface, worded
 
 # The id of the request or job in hand.
 log_context: ContextVar[dict[str, str] | None] = ContextVar("log_context", default=None)
 
 
-def describe(error: BaseException) -> str:
+def describe(error: BaseException, interface: Interface = "rest") -> str:
     """An error in one line. Most libraries quote the value they choked on, so only safe kinds speak."""
     if isinstance(error, RxPulseError):
-        return str(error)
+        return worded(error, interface)
     if isinstance(error, OperationalError):
         cause = str(error.orig).partition("\n")[0]
         return f"The database is not available: {cause}"
