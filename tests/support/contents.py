@@ -21,7 +21,7 @@ def contents(store):
                 reviews.c.verdict,
                 *(reviews.c[name] for name in REVIEW_FIELDS),
             )
-            .add_columns(findings.c.mentions, scores.c.satisfaction_positive)
+            .add_columns(findings.c.found, scores.c.satisfaction_positive)
             .select_from(links_with_listings.join(reviews, reviews.c.id == review_listings.c.review_id))
             .outerjoin(findings, findings.c.review_id == reviews.c.id)
             .outerjoin(scores, current)

@@ -1,12 +1,12 @@
 """Reviews in blocks of consecutive ids: the unit that is analysed, packed and reloaded after a change."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection
+from sqlalchemy import ColumnElement, Connection, select
 
-from rxpulse_services.db.bulk import upsert
-from rxpulse_services.db.tables.reviews import blocks, corpus
+from rxpulse_services.db.bulk import is_one_of, upsert
+from rxpulse_services.db.tables.reviews import blocks, corpus, review_listings
 
 BLOCK_SIZE = 4096  # stored block numbers depend on it
 
@@ -27,3 +27,9 @@ def touch(connection: Connection, review_ids: Iterable[int]) -> None:
         changed = {"revision": next_revision(connection), "analysed_by": None}
         statement = upsert(connection, blocks).on_conflict_do_update(index_elements=["number"], set_=changed)
         connection.execute(statement, [{"number": number, **changed} for number in sorted(numbers)])
+
+
+def touch_listings(connection: Connection, listing_ids: Collection[int]) -> None:
+    """Note that these listings have moved to another drug, for which their reviews must be read again."""
+    moved = is_one_of(connection, review_listings.c.listing_id, listing_ids)
+    touch(connection, connection.scalars(select(review_listings.c.review_id).where(moved)))

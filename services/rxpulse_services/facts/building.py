@@ -1,10 +1,7 @@
 """One block's rows as arrays. A review's place in each array is its id, less the block's first."""
 
-import json
 from collections.abc import Sequence
-from functools import cache
-from hashlib import sha256
-from pathlib import Path
+from functools import cache, partial
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -12,11 +9,16 @@ from sqlalchemy import Connection, select
 
 from rxpulse_ml.features.arrays import Arrays
 from rxpulse_ml.labels import ASPECTS, LABELS, label_of
-from rxpulse_ml.side_effects.vocabulary import concepts, fingerprint
 from rxpulse_services.db.blocks import BLOCK_SIZE, in_block
-from rxpulse_services.db.tables.analysis import PROBABILITIES, findings, scores
+from rxpulse_services.db.tables.analysis import PROBABILITIES, scores
 from rxpulse_services.db.tables.reviews import review_listings, reviews
 from rxpulse_services.facts import adverts
+from rxpulse_services.facts.findings import finding_arrays
+from rxpulse_services.readers.stored import load_findings, read_contexts
+from rxpulse_services.readers.versions import Versions
+
+# Raise it with any change to what a block holds, the rules for adverts included. Blocks are then built anew.
+LAYOUT = 1
 
 Trait = Literal["condition", "age", "sex", "time_on_drug", "role", "source"]
 Status = Literal["textless", "unscored", "refused", "scored"]
@@ -29,16 +31,10 @@ UNRATED = len(LABELS)
 class Block(NamedTuple):
     arrays: Arrays
     names: dict[Trait, list[str | None]]  # what each trait's codes stand for, in this block alone
+    words: dict[str, list[str]]  # the same for the arrays of findings
 
 
-@cache
-def layout() -> str:
-    """Changes with any code that decides a block's content, so that an upgrade builds blocks anew."""
-    code = b"".join(Path(file).read_bytes() for file in (__file__, adverts.__file__))
-    return sha256(code + fingerprint().encode()).hexdigest()[:12]
-
-
-def build_block(connection: Connection, number: int, model_id: int) -> Block:
+def build_block(connection: Connection, number: int, model_id: int, readers: Versions) -> Block:
     first = number * BLOCK_SIZE
     fields = ("id", "day", "text", "text_hash", "match_key", "verdict", "site_id", "scale", *ASPECTS, *TRAITS)
     query = select(*(reviews.c[field] for field in fields))
@@ -69,7 +65,8 @@ def build_block(connection: Connection, number: int, model_id: int) -> Block:
         code = {value: index for index, value in enumerate(values)}
         arrays[trait] = spread([code[value] for value in column[trait]], np.int16)
     arrays |= _scores(connection, number, model_id, arrays["status"])
-    return Block(arrays | _links(connection, number, column["id"]) | _mentions(connection, number), names)
+    found, words = _findings(connection, number, readers)
+    return Block(arrays | _links(connection, number, column["id"]) | found, names, words)
 
 
 @cache
@@ -101,24 +98,11 @@ def _links(connection: Connection, number: int, present: Sequence[int]) -> Array
     return {"link_review": links[:, 0].copy(), "link_listing": links[:, 1].copy()}
 
 
-def _mentions(connection: Connection, number: int) -> Arrays:
-    """Each review's side effects, once each."""
-    query = select(findings.c.review_id, findings.c.mentions).order_by(findings.c.review_id)
-    rows = connection.execute(
-        query.where(in_block(findings.c.review_id, number), findings.c.extractor == fingerprint())
-    ).all()
-    code = {concept: index for index, concept in enumerate(concepts())}
-    listed = json.loads(f"[{','.join(row.mentions for row in rows)}]")
-    pairs = [
-        (row.review_id, concept)
-        for row, mentions in zip(rows, listed, strict=True)
-        for concept in sorted({code[name] for _, _, name in mentions})
-    ]
-    table = np.array(pairs, dtype=np.int32).reshape(-1, 2)
-    read = np.zeros(BLOCK_SIZE, dtype=np.bool_)
-    read[[row.review_id % BLOCK_SIZE for row in rows]] = True
-    return {
-        "read": read,
-        "mention_review": table[:, 0].copy(),
-        "mention_concept": table[:, 1].astype(np.int16),
-    }
+def _findings(connection: Connection, number: int, readers: Versions) -> tuple[Arrays, dict[str, list[str]]]:
+    among = partial(in_block, number=number)
+    contexts, arrays, words = read_contexts(connection, among), Arrays(), dict[str, list[str]]()
+    for reader in readers:
+        own, named = finding_arrays(reader.kinds, load_findings(connection, reader, among, contexts))
+        arrays |= own
+        words |= named
+    return arrays, words

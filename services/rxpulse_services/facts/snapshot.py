@@ -11,17 +11,21 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, select
 
 from rxpulse_ml.features.arrays import Arrays
+from rxpulse_ml.side_effects.vocabulary import concepts
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.names import listings
 from rxpulse_services.db.tables.reviews import blocks, corpus
 from rxpulse_services.facts.building import TRAITS, Block, Trait
+from rxpulse_services.facts.findings import Findings, Ids, finding_arrays, findings_from
 from rxpulse_services.facts.packing import load_blocks
 from rxpulse_services.facts.reposts import find_reposts
 from rxpulse_services.models.registry import AGGREGATE_MODEL_ID, AggregateModel, aggregate_model
 from rxpulse_services.names.ingredients import name_key
+from rxpulse_services.readers.catalog import READERS
+from rxpulse_services.readers.versions import Rollout, label_of, read_rollout
 from rxpulse_services.records.vocabulary import UNKNOWN
 
-Ids = NDArray[Any]  # review ids, rising
+__all__ = ["Codes", "Facts", "Ids", "current_facts"]
 
 
 class Codes:
@@ -51,7 +55,9 @@ class Facts:
 
     revision: int
     model: AggregateModel
+    readers: Rollout
     arrays: Arrays
+    findings: dict[str, Findings]  # by kind. Of a kind that no reader in use gives, no review is read.
     traits: dict[Trait, Codes]
     drugs: dict[str, int]  # in the order of their codes
     listings: dict[int, tuple[str, str]]  # each product's name and drug
@@ -59,6 +65,11 @@ class Facts:
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self.arrays[name]
+
+    @property
+    def reader(self) -> str:
+        """The versions that gave the findings, or that will give the first."""
+        return label_of(self.readers.in_use or None)
 
     @cached_property
     def link_is_repost(self) -> NDArray[np.bool_]:
@@ -84,10 +95,10 @@ class Facts:
         """Two reviews for an unknown condition, or for WebMD's "Other", are not for the same one."""
         return np.asarray((codes != 0) & (codes != self.traits["condition"].find("other")))
 
-    def mentions_in(self, ids: Ids) -> tuple[Ids, NDArray[np.int16]]:
+    def mentions_in(self, ids: Ids) -> tuple[Ids, NDArray[np.int32]]:
         """For each side effect that these reviews report, the review and the concept's code."""
-        places = np.flatnonzero(self.mask(ids).take(self["mention_review"]))
-        return self["mention_review"].take(places), self["mention_concept"].take(places)
+        found = self.findings["side_effect"].within(ids).of(concepts())
+        return found.reviews, found.values
 
     def ages(self, ids: Ids) -> NDArray[np.int64]:
         """Numbers that order reviews by day and then id. The undated come first."""
@@ -120,6 +131,13 @@ class _Cache:
     facts: Facts | None = None
     held: dict[int, tuple[int, Arrays]] = field(default_factory=dict)  # by block: its revision and arrays
     traits: dict[Trait, Codes] = field(default_factory=lambda: {trait: Codes() for trait in TRAITS})
+    # The codes of each array of findings. Side effects start in the vocabulary's order.
+    words: dict[str, dict[str, int]] = field(
+        default_factory=lambda: {"side_effect.value": {name: code for code, name in enumerate(concepts())}}
+    )
+
+    def codes_of(self, array: str) -> dict[str, int]:
+        return self.words.setdefault(array, {"": 0} if array.endswith(".detail") else {})
 
 
 _caches: WeakKeyDictionary[Store, _Cache] = WeakKeyDictionary()
@@ -139,14 +157,15 @@ def current_facts(store: Store) -> Facts:
 
 
 def _refreshed(connection: Connection, cache: _Cache) -> Facts:
-    model = aggregate_model(connection)
-    held = cache.held = cache.held if cache.facts and cache.facts.model == model else {}
+    model, readers = aggregate_model(connection), read_rollout(connection)
+    same = cache.facts and (cache.facts.model, cache.facts.readers.in_use) == (model, readers.in_use)
+    held = cache.held = cache.held if same else {}
     revisions = dict(connection.execute(select(blocks.c.number, blocks.c.revision)).all())
     numbers = range(max(revisions, default=0) + 1)
     changed = [n for n in numbers if n not in held or held[n][0] != revisions.get(n, 0)]
     cache.facts = None  # until `held` is whole again, and so that the old arrays can be freed one by one
-    for number, block in load_blocks(connection, changed, model.id):
-        held[number] = revisions.get(number, 0), _recoded(block, cache.traits)
+    for number, block in load_blocks(connection, changed, model.id, readers.in_use):
+        held[number] = revisions.get(number, 0), _recoded(block, cache)
     arrays = {}
     for name in list(held[0][1]):
         parts = [held[number][1][name] for number in numbers]
@@ -160,13 +179,31 @@ def _refreshed(connection: Connection, cache: _Cache) -> Facts:
     by_listing = np.full(max((row.id for row in owners), default=0) + 1, -1, dtype=np.int32)
     by_listing[list(products)] = [drugs[drug] for _, drug in products.values()]
     revision = connection.execute(select(corpus.c.revision)).scalar_one()
-    return Facts(
-        revision, model, arrays, cache.traits, drugs, products, by_listing.take(arrays["link_listing"])
-    )
+    findings = _findings(arrays, readers, cache)
+    arrays["read"] = findings["side_effect"].read
+    link_drugs = by_listing.take(arrays["link_listing"])
+    return Facts(revision, model, readers, arrays, findings, cache.traits, drugs, products, link_drugs)
 
 
-def _recoded(block: Block, traits: dict[Trait, Codes]) -> Arrays:
+def _findings(arrays: Arrays, readers: Rollout, cache: _Cache) -> dict[str, Findings]:
+    kinds = [*dict.fromkeys(kind for reader in (*READERS, *readers.in_use) for kind in reader.kinds)]
+    nowhere = np.zeros(len(arrays["day"]), dtype=np.bool_)
+    unread = finding_arrays(kinds, {})[0] | {f"{kind}.read": nowhere for kind in kinds}
+    return {
+        kind: findings_from(
+            unread | arrays, kind, [*cache.codes_of(f"{kind}.value")], [*cache.codes_of(f"{kind}.detail")]
+        )
+        for kind in kinds
+    }
+
+
+def _recoded(block: Block, cache: _Cache) -> Arrays:
     for trait, names in block.names.items():
         kind = np.int32 if trait in ("condition", "source") else np.int16  # those two are free text
-        block.arrays[trait] = np.array([*map(traits[trait].add, names)], dtype=kind).take(block.arrays[trait])
+        block.arrays[trait] = np.array([*map(cache.traits[trait].add, names)], dtype=kind).take(
+            block.arrays[trait]
+        )
+    for array, words in block.words.items():
+        codes, own = cache.codes_of(array), block.arrays[array]
+        block.arrays[array] = np.array([codes.setdefault(w, len(codes)) for w in words], own.dtype).take(own)
     return block.arrays

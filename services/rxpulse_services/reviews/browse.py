@@ -1,25 +1,23 @@
 """Listing the reviews behind a drug's numbers."""
 
 import datetime
-import json
 from collections.abc import Iterator
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BaseModel, Field
-from sqlalchemy import RowMapping, and_, select
+from sqlalchemy import RowMapping, select
 
 from rxpulse_ml.labels import ASPECTS, LABELS, Aspect, Label
-from rxpulse_ml.side_effects.vocabulary import fingerprint
 from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
 from rxpulse_services.db.bulk import is_one_of
 from rxpulse_services.db.store import Store
-from rxpulse_services.db.tables.analysis import findings
 from rxpulse_services.db.tables.names import listings
 from rxpulse_services.db.tables.reviews import links_with_listings, review_listings, reviews
 from rxpulse_services.facts.adverts import NOT_ERASED
 from rxpulse_services.facts.building import STATUSES
 from rxpulse_services.facts.snapshot import Facts, Ids
+from rxpulse_services.readers.stored import ReviewFindings, findings_of
 from rxpulse_services.reviews.filters import Filters, Flag
 from rxpulse_services.reviews.notice import notice_for
 from rxpulse_services.reviews.selection import Selection, select_subject
@@ -32,6 +30,15 @@ class SideEffectSpan(BaseModel):
     start: int
     end: int
     concept: str
+
+
+class ListedFinding(BaseModel):
+    kind: str = Field(description="Also the name of the filter that selects it.")
+    value: str
+    start: int = Field(description="Equal to `end` where no words stand for the finding.")
+    end: int
+    confidence: float | None
+    detail: str | None = Field(description="For a switch, its reason.")
 
 
 class ListedReview(BaseModel):
@@ -52,6 +59,8 @@ class ListedReview(BaseModel):
     probabilities: dict[Aspect, dict[Label, float]] = Field(description="Empty if the text has no score.")
     model: str | None = Field(description="The version that gave the probabilities.")
     side_effects: list[SideEffectSpan] = Field(description="Those that the writer had.")
+    findings: list[ListedFinding]
+    read_for: list[str] = Field(description="The kinds of finding looked for. Empty until it is analysed.")
     flag: Flag | None = Field(description="Why it is not counted. A repost may count under another drug.")
 
 
@@ -90,15 +99,15 @@ def review_page(
 
 def load_reviews(store: Store, facts: Facts, ids: Ids, flag: Flag | None = None) -> Iterator[ListedReview]:
     """In the order given. No connection is held while the caller works, however slowly it reads."""
-    current = and_(findings.c.review_id == reviews.c.id, findings.c.extractor == fingerprint())
-    query = select(reviews, findings.c.mentions).outerjoin(findings, current).where(NOT_ERASED)
+    query = select(reviews).where(NOT_ERASED)
     names = select(review_listings.c.review_id, listings.c.name).select_from(links_with_listings)
     for start in range(0, len(ids), _FETCHED_AT_ONCE):
         part = ids[start : start + _FETCHED_AT_ONCE].tolist()
         products: dict[int, set[str]] = {id_: set() for id_ in part}
-        with store.read() as connection:
+        with store.read_one_moment() as connection:
             found = connection.execute(query.where(is_one_of(connection, reviews.c.id, part)))
             rows = {row["id"]: row for row in found.mappings()}
+            read = findings_of(connection, part)
             linked = is_one_of(connection, review_listings.c.review_id, part)
             for id_, name in connection.execute(names.where(linked, listings.c.drug.is_not(None))):
                 products[id_].add(name)
@@ -107,7 +116,14 @@ def load_reviews(store: Store, facts: Facts, ids: Ids, flag: Flag | None = None)
         )
         for id_, by_aspect in zip(part, chances.tolist(), strict=True):
             if id_ in rows:
-                yield _listed(rows[id_], facts, by_aspect, {"products": sorted(products[id_]), "flag": flag})
+                more = {"products": sorted(products[id_]), "flag": flag}
+                yield _listed(rows[id_], facts, by_aspect, more | _findings(read.get(id_)))
+
+
+def _findings(read: ReviewFindings | None) -> dict[str, Any]:
+    kinds, found = read or ([], [])
+    effects = [{"start": f.start, "end": f.end, "concept": f.value} for f in found if f.kind == "side_effect"]
+    return {"read_for": kinds, "findings": [f._asdict() for f in found], "side_effects": effects}
 
 
 def _listed(row: RowMapping, facts: Facts, chances: list[list[float]], more: dict[str, Any]) -> ListedReview:
@@ -119,8 +135,5 @@ def _listed(row: RowMapping, facts: Facts, chances: list[list[float]], more: dic
             a: dict(zip(LABELS, p, strict=True)) for a, p in zip(ASPECTS, chances, strict=True) if any(p)
         },
         "model": facts.model.version if scored else None,
-        "side_effects": [
-            {"start": a, "end": b, "concept": c} for a, b, c in json.loads(row["mentions"] or "[]")
-        ],
     }
     return ListedReview.model_validate({**row, **derived, **more})

@@ -5,7 +5,6 @@ from datetime import date
 import numpy as np
 
 from rxpulse_ml.labels import LABELS
-from rxpulse_ml.side_effects.vocabulary import concepts
 from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.facts.building import STATUSES, TRAITS, UNRATED
 from rxpulse_services.facts.snapshot import Facts, Ids
@@ -35,17 +34,19 @@ def narrow(facts: Facts, ids: Ids, filters: Filters) -> Ids:
         ids = ids[facts["read"].take(ids)]
     elif filters.status:
         ids = ids[facts["status"].take(ids) == STATUSES.index(filters.status)]
-    for named, present in ((filters.side_effect, True), (filters.without_side_effect, False)):
-        for concept in named:
-            mentioning = facts.mask(
-                facts["mention_review"][facts["mention_concept"] == _concept_code(concept)]
-            )
-            ids = ids[facts["read"].take(ids) & (mentioning.take(ids) == present)]
+    effects = facts.findings["side_effect"]
+    for name in filters.side_effect:
+        ids = ids[effects.of([_concept(facts, name)]).mask().take(ids)]
+    for name in filters.without_side_effect:
+        found = effects.of([_concept(facts, name)])
+        # An outgoing reader that has found a concept nowhere may never have known it.
+        looked_for = len(found.reviews) > 0 or not facts.readers.pending
+        ids = effects.read_among(ids[~found.mask().take(ids) & looked_for])
     return ids
 
 
-def _concept_code(name: str) -> int:
-    known = list(concepts())
+def _concept(facts: Facts, name: str) -> str:
+    known = facts.findings["side_effect"].names
     if name_key(name) not in known:
         raise NotFoundError.among(f"The vocabulary has no side effect {name!r}.", name_key(name), known)
-    return known.index(name_key(name))
+    return name_key(name)

@@ -1,7 +1,6 @@
-"""The sentence in which a review reports a side effect."""
+"""The sentence behind a finding."""
 
 import datetime
-import json
 from collections.abc import Mapping
 
 from pydantic import BaseModel, Field
@@ -10,9 +9,9 @@ from sqlalchemy import select
 from rxpulse_ml.text.sentences import sentence_spans
 from rxpulse_services.db.bulk import is_one_of
 from rxpulse_services.db.store import Store
-from rxpulse_services.db.tables.analysis import findings
 from rxpulse_services.db.tables.reviews import reviews
 from rxpulse_services.facts.snapshot import Ids
+from rxpulse_services.readers.stored import findings_of
 
 _CONTEXT = 110
 
@@ -21,31 +20,31 @@ class Quotation(BaseModel):
     review_id: int
     date: datetime.date | None
     text: str = Field(description="A passage of the review, as written.")
-    start: int = Field(description="Of the side effect, within `text`.")
+    start: int = Field(description="Of the finding, within `text`.")
     end: int
 
 
-def quotations(store: Store, wanted: Mapping[str, Ids]) -> list[list[Quotation]]:
-    """For each concept, a passage of each of its reviews."""
-    query = select(reviews.c.id, reviews.c.day, reviews.c.text, findings.c.mentions).join(
-        findings, findings.c.review_id == reviews.c.id
-    )
-    with store.read() as connection:
-        ids = {id_ for chosen in wanted.values() for id_ in chosen.tolist()}
-        rows = connection.execute(query.where(is_one_of(connection, reviews.c.id, ids)))
-        # Read backwards, so that a concept's first mention is the one that stays.
-        found = {
-            (row.id, concept): (row, span)
-            for row in rows
-            for *span, concept in json.loads(row.mentions)[::-1]
-        }
+def quotations(store: Store, wanted: Mapping[str, Ids], kind: str = "side_effect") -> list[list[Quotation]]:
+    """For each value of this kind of finding, a passage of each of its reviews, at the surest mention."""
+    ids = {id_ for chosen in wanted.values() for id_ in chosen.tolist()}
+    query = select(reviews.c.id, reviews.c.day, reviews.c.text)
+    with store.read_one_moment() as connection:
+        rows = {r.id: r for r in connection.execute(query.where(is_one_of(connection, reviews.c.id, ids)))}
+        read = findings_of(connection, ids)
+    # Of two with one key the later stays: the surer, or else the one that comes first in the text.
+    surest = {
+        (id_, finding.value): finding
+        for id_, review in read.items()
+        for finding in sorted(review.findings, key=lambda f: (f.confidence or 0, -f.start))
+        if finding.kind == kind and finding.end > finding.start
+    }
     return [
         [
-            _passage(*found[id_, concept][0][:3], *found[id_, concept][1])
+            _passage(id_, rows[id_].day, rows[id_].text, finding.start, finding.end)
             for id_ in chosen.tolist()
-            if (id_, concept) in found
+            if (finding := surest.get((id_, value)))
         ]
-        for concept, chosen in wanted.items()
+        for value, chosen in wanted.items()
     ]
 
 

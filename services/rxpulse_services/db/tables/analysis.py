@@ -12,7 +12,7 @@ from sqlalchemy import (
 )
 
 from rxpulse_ml.labels import ASPECTS, LABELS
-from rxpulse_services.db.tables.base import Id, metadata
+from rxpulse_services.db.tables.base import Id, UtcDateTime, metadata
 
 PROBABILITIES = [f"{aspect}_{label}" for aspect in ASPECTS for label in LABELS]
 
@@ -27,21 +27,44 @@ scores = Table(
     sqlite_with_rowid=False,
 )
 
-# The side effects that a review's writer had.
+reader_versions = Table(
+    "reader_versions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("kinds", Text, nullable=False),  # what it looks for, with spaces between
+    Column("in_use", Boolean, nullable=False),  # answers come from one version of each reader
+)
+
 findings = Table(
     "findings",
     metadata,
-    Column("review_id", Id, primary_key=True, autoincrement=False),
-    Column("extractor", Text, nullable=False),
-    Column("mentions", Text, nullable=False),  # JSON: [[start, end, concept], …]
+    Column("reader_id", Integer, primary_key=True),
+    Column("review_id", Id, primary_key=True),
+    Column("context", Integer),  # a checksum of the drugs and the condition that it was read for
+    # JSON: [[start, end, value, place of its kind, confidence in percent, detail], …], of three cells or more
+    Column("found", Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# Findings that an admin has marked as wrong. They name no span or version, so they hold for every reading.
+corrections = Table(
+    "corrections",
+    metadata,
+    Column("review_id", Id, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("value", Text, primary_key=True),
+    Column("created_at", UtcDateTime, nullable=False),
 )
 
 packed_blocks = Table(
     "packed_blocks",
     metadata,
     Column("model_id", Integer, primary_key=True),
+    Column("readers", Text, primary_key=True),
     Column("number", Integer, primary_key=True),
     Column("revision", BigInteger, nullable=False),
-    Column("layout", Text, nullable=False),
+    Column("layout", Integer, nullable=False),
     Column("content", LargeBinary, nullable=False),
 )

@@ -1,0 +1,1 @@
+"""Readers turn reviews into findings. Each is one file here, and one entry in `catalog`."""

@@ -1,0 +1,116 @@
+"""Findings in the database: one row for each review and version of a reader, whatever it found."""
+
+import json
+import zlib
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from rxpulse_services.db.bulk import insert_rows, is_one_of
+from rxpulse_services.db.tables.analysis import findings
+from rxpulse_services.db.tables.names import listings
+from rxpulse_services.db.tables.reviews import links_with_listings, review_listings, reviews
+from rxpulse_services.readers.base import Context, Finding
+from rxpulse_services.readers.versions import ReaderVersion, read_rollout
+
+Among = Callable[[ColumnElement[Any]], ColumnElement[bool]]  # the condition on a column of review ids
+
+_COMPACT = json.JSONEncoder(separators=(",", ":"))
+
+
+class ReviewFindings(NamedTuple):
+    kinds: list[str]  # those that the review was read for; of any other, nothing is known
+    findings: list[Finding]
+
+
+def read_contexts(connection: Connection, among: Among) -> dict[int, Context]:
+    """Of the reviews that have text."""
+    linked = select(review_listings.c.review_id, listings.c.drug).select_from(links_with_listings)
+    drugs: dict[int, set[str]] = {}
+    for review_id, drug in connection.execute(linked.where(among(review_listings.c.review_id))):
+        if drug:
+            drugs.setdefault(review_id, set()).add(drug)
+    query = select(reviews.c.id, reviews.c.condition).where(among(reviews.c.id), reviews.c.text != "")
+    return {
+        id_: Context(tuple(sorted(drugs.get(id_, ()))), condition)
+        for id_, condition in connection.execute(query)
+    }
+
+
+def current_rows(
+    connection: Connection, version: ReaderVersion, among: Among, contexts: Mapping[int, Context]
+) -> dict[int, str]:
+    """By review, in order. What was read for another drug or condition than today's no longer counts."""
+    query = select(findings.c.review_id, findings.c.context, findings.c.found).order_by(findings.c.review_id)
+    rows = connection.execute(query.where(findings.c.reader_id == version.id, among(findings.c.review_id)))
+    return {
+        id_: found
+        for id_, context, found in rows
+        if id_ in contexts and context in (None, _checksum(contexts[id_]))
+    }
+
+
+def load_findings(
+    connection: Connection, version: ReaderVersion, among: Among, contexts: Mapping[int, Context]
+) -> dict[int, list[Finding]]:
+    """For each review that this version has read, in order."""
+    rows = current_rows(connection, version, among, contexts)
+    listed = json.loads(f"[{','.join(rows.values())}]")
+    return {
+        id_: [_decoded(version.kinds, *cells) for cells in found]
+        for id_, found in zip(rows, listed, strict=True)
+    }
+
+
+def findings_of(connection: Connection, ids: Collection[int]) -> dict[int, ReviewFindings]:
+    """With spans and confidences, as answers count them. A review that waits to be read is absent."""
+    among = partial(is_one_of, connection, values=ids)
+    contexts, merged = read_contexts(connection, among), dict[int, ReviewFindings]()
+    for version in read_rollout(connection).in_use:
+        for id_, found in load_findings(connection, version, among, contexts).items():
+            review = merged.setdefault(id_, ReviewFindings([], []))
+            review.kinds.extend(version.kinds)
+            review.findings.extend(found)
+    return merged
+
+
+def save_findings(
+    connection: Connection,
+    version: ReaderVersion,
+    found: Mapping[int, Sequence[Finding]],
+    contexts: Mapping[int, Context],
+) -> None:
+    """Needs the corpus lock."""
+    replaced = is_one_of(connection, findings.c.review_id, found)
+    connection.execute(findings.delete().where(findings.c.reader_id == version.id, replaced))
+    rows = [
+        (version.id, id_, _checksum(contexts[id_]), _COMPACT.encode([_cells(version, f) for f in listed]))
+        for id_, listed in found.items()
+    ]
+    insert_rows(connection, findings, ("reader_id", "review_id", "context", "found"), rows)
+
+
+@lru_cache(maxsize=10_000)
+def _checksum(context: Context) -> int:
+    return zlib.crc32(json.dumps(context).encode()) >> 1  # fits a signed integer
+
+
+def _cells(version: ReaderVersion, finding: Finding) -> tuple[int | str | None, ...]:
+    kind, value, start, end, confidence, detail = finding
+    percent = None if confidence is None else round(100 * confidence)
+    cells = start, end, value, version.kinds.index(kind), percent
+    return (*cells, detail) if detail else cells
+
+
+def _decoded(
+    kinds: Sequence[str],
+    start: int,
+    end: int,
+    value: str,
+    kind: int = 0,
+    percent: int | None = None,
+    detail: str | None = None,
+) -> Finding:
+    return Finding(kinds[kind], value, start, end, None if percent is None else percent / 100, detail)

@@ -1,0 +1,22 @@
+"""The side effects that a review's writer had."""
+
+from collections.abc import Sequence
+
+from rxpulse_services.names.ingredients import names_of
+from rxpulse_services.readers.base import Context, Finding, Reader
+
+
+def _read(texts: Sequence[str], contexts: Sequence[Context]) -> list[list[Finding]]:
+    from rxpulse_ml.side_effects.extract import extract
+
+    return [
+        [
+            Finding("side_effect", mention.concept, mention.start, mention.end)
+            for mention in extract(text, condition, {name for drug in drugs for name in names_of(drug)})
+            if mention.status == "experienced"
+        ]
+        for text, (drugs, condition) in zip(texts, contexts, strict=True)
+    ]
+
+
+READER = Reader("story", 0, ("side_effect",), _read)
