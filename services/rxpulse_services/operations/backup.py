@@ -1,15 +1,12 @@
 """A whole store as one file, which restores into either database. That is also how a store moves."""
 
-import json
 import shutil
 import zipfile
-from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import JSON, Connection, MetaData, Table, func, select, text
+from sqlalchemy import Connection, NullPool, Table, create_engine, select, text
 
 import rxpulse_migrations
 from rxpulse_ml.errors import InvalidInputError
@@ -17,20 +14,28 @@ from rxpulse_ml.manifest import MANIFEST_FILE, read_manifest, verify_files
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.core.errors import ConflictError
 from rxpulse_services.core.settings import Settings
-from rxpulse_services.db.bulk import insert_rows, refresh_statistics
+from rxpulse_services.db.bulk import refresh_statistics
 from rxpulse_services.db.engine import use_write_ahead_log
 from rxpulse_services.db.store import Store
 from rxpulse_services.facts.packing import pack_blocks
 from rxpulse_services.jobs.pulse import is_ticking
 from rxpulse_services.models.registry import aggregate_model
+from rxpulse_services.operations.dump import (
+    count_rows,
+    drop_tables,
+    dump_table,
+    load_table,
+    refilling,
+    stored_tables,
+)
 from rxpulse_services.startup import open_store
-from rxpulse_services.tables import writing
 from rxpulse_services.tables.output import replacing
 
 _CONTENTS = "backup.json"
-_NOT_KEPT = ("alembic_version", "packed_blocks", "sessions")
-# A store that has only been started has rows in these and no others.
-_MADE_AT_START = (*_NOT_KEPT, "corpus", "webmd_throttle", "models", "aliases", "api_keys")
+_NOT_KEPT = ("alembic_version", "packed_blocks", "sessions", "word_postings")
+# A store that has only been started has rows in these, and in those that migrations fill.
+_FILLED_AT_START = ("aliases", "reader_versions")
+_OWN_ROWS = {"models": "NOT shipped", "api_keys": "name <> 'first'"}
 
 
 class Contents(BaseModel):
@@ -46,16 +51,14 @@ def back_up(store: Store, path: Path, progress: Progress = silent) -> Contents:
         tables = _tables(connection)
         contents = Contents(
             revision=rxpulse_migrations.HEAD,
-            rows={
-                t.name: connection.execute(select(func.count()).select_from(t)).scalar_one() for t in tables
-            },
+            rows={table.name: count_rows(connection, table) for table in tables},
             models=list(connection.scalars(text("SELECT version FROM models"))),
         )
         with zipfile.ZipFile(draft, "w") as archive:
             for index, table in enumerate(tables):
                 progress(index / len(tables), f"saving {table.name}")
                 with archive.open(f"{table.name}.parquet", "w", force_zip64=True) as file:
-                    file.writelines(writing.encode(_rows_of(connection, table), "parquet"))
+                    dump_table(connection, table, file)
             for version in contents.models:
                 for name in _model_files(store.model_folder(version)):
                     archive.write(store.model_folder(version) / name, f"models/{version}/{name}")
@@ -90,21 +93,7 @@ def restore(settings: Settings, path: Path, progress: Progress = silent) -> Cont
 
 
 def _tables(connection: Connection) -> list[Table]:
-    """As the database has them, so that a backup of an older schema loads into that schema."""
-    (found := MetaData()).reflect(connection)
-    return [table for table in found.sorted_tables if table.name not in _NOT_KEPT]
-
-
-def _rows_of(connection: Connection, table: Table) -> writing.Table:
-    nested = [isinstance(column.type, JSON) for column in table.c]
-    kinds = {
-        column.name: str if inner else column.type.python_type
-        for column, inner in zip(table.c, nested, strict=True)
-    }
-    rows: Any = connection.execute(select(table).execution_options(yield_per=5000))
-    if any(nested):
-        rows = ([json.dumps(v) if inner else v for v, inner in zip(row, nested, strict=True)] for row in rows)
-    return writing.Table(kinds, rows)
+    return [table for table in stored_tables(connection) if table.name not in _NOT_KEPT]
 
 
 def _model_files(folder: Path) -> list[str]:
@@ -114,49 +103,33 @@ def _model_files(folder: Path) -> list[str]:
 
 
 def _clear_if_unused(connection: Connection) -> None:
-    (found := MetaData()).reflect(connection)
+    given = {*_FILLED_AT_START, *_filled_by_migrations()}
     used = [
-        t.name
-        for t in found.sorted_tables
-        if t.name not in _MADE_AT_START and connection.execute(select(t).limit(1)).first()
+        table.name
+        for table in _tables(connection)
+        if (table.name in _OWN_ROWS or table.name not in given)
+        and connection.execute(select(table).where(text(_OWN_ROWS.get(table.name, "true"))).limit(1)).first()
     ]
-    for name, own in (("models", "NOT shipped"), ("api_keys", "name <> 'first'")):
-        if name in found.tables and connection.execute(select(found.tables[name]).where(text(own))).first():
-            used.append(name)
     if used:
         raise ConflictError(f"This store is in use ({', '.join(used)}). Restore into an empty database.")
-    found.drop_all(connection)
+    drop_tables(connection)
+
+
+def _filled_by_migrations() -> list[str]:
+    with create_engine("sqlite://", poolclass=NullPool).begin() as connection:
+        rxpulse_migrations.upgrade(connection)
+        return [table.name for table in _tables(connection) if count_rows(connection, table)]
 
 
 def _load(connection: Connection, folder: Path, contents: Contents, progress: Progress) -> None:
+    """Into the schema that the backup was made from, which is then migrated."""
     rxpulse_migrations.upgrade(connection, contents.revision)
     tables = _tables(connection)
-    for index, table in enumerate(tables):
-        progress(index / len(tables), f"restoring {table.name}")
-        connection.execute(table.delete())  # the rows that a migration makes
-        nested = [column.name for column in table.c if isinstance(column.type, JSON)]
-        for batch in _batches(folder / f"{table.name}.parquet"):
-            if nested:
-                rows = [row | {name: json.loads(row[name]) for name in nested} for row in batch.to_pylist()]
-                connection.execute(table.insert(), rows)
-            else:
-                insert_rows(
-                    connection, table, batch.schema.names, [*zip(*batch.to_pydict().values(), strict=True)]
-                )
-        if (
-            connection.execute(select(func.count()).select_from(table)).scalar_one()
-            != contents.rows[table.name]
-        ):
-            raise ValueError(table.name)
-        if connection.dialect.name == "postgresql" and (serial := table.autoincrement_column) is not None:
-            sequence = func.pg_get_serial_sequence(table.name, serial.name)
-            connection.execute(select(func.setval(sequence, func.max(serial))))
-    rxpulse_migrations.upgrade(connection)
+    with refilling(connection, tables):
+        for index, table in enumerate(tables):
+            progress(index / len(tables), f"restoring {table.name}")
+            load_table(connection, table, folder / f"{table.name}.parquet")
+            if count_rows(connection, table) != contents.rows[table.name]:
+                raise ValueError(table.name)
     refresh_statistics(connection, *tables)
-
-
-def _batches(path: Path) -> Iterator[Any]:
-    from pyarrow.parquet import ParquetFile
-
-    with ParquetFile(path) as file:
-        yield from file.iter_batches(5000)
+    rxpulse_migrations.upgrade(connection)
