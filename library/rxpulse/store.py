@@ -14,11 +14,17 @@ from rxpulse_services.alerts.listing import Alert, list_alerts
 from rxpulse_services.core.paging import EVERY_ROW, Page
 from rxpulse_services.core.settings import Settings, load_settings
 from rxpulse_services.drugs import breakdown, compare, directory, rank, sentiment, side_effects, trend
+from rxpulse_services.drugs.conditions import ListedCondition, list_conditions
 from rxpulse_services.drugs.rows import page_table
 from rxpulse_services.files import exporting, importing
 from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.jobs.catching_up import catch_up
 from rxpulse_services.models.loading import LoadedModels
+from rxpulse_services.names.condition_corrections import (
+    ConditionName,
+    correct_condition,
+    undo_condition_correction,
+)
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.startup import open_store
 
@@ -72,9 +78,15 @@ class Store(Views):
         """The drugs that have reviews, and whose name or brand contains `part`."""
         return _listed(directory.list_drugs(self._store, part, EVERY_ROW))
 
-    def conditions(self, part: str = "") -> Table[Page[directory.ListedCondition]]:
-        """The conditions that have reviews, and whose name contains `part`."""
-        return _listed(directory.list_conditions(self._store, part, EVERY_ROW))
+    def conditions(self, part: str = "") -> Table[Page[ListedCondition]]:
+        """The conditions that have reviews, and whose name, synonym or label contains `part`."""
+        return _listed(list_conditions(self._store, part, EVERY_ROW))
+
+    def correct_condition(self, name: str, condition: str | None) -> ConditionName:
+        """Count a label as another condition, or with None undo that. Every answer follows at once."""
+        if condition is None:
+            return undo_condition_correction(self._store, name)
+        return correct_condition(self._store, name, condition)
 
     def alerts(self, drug: str | None = None) -> Table[Page[Alert]]:
         """Early warnings, newest first."""

@@ -9,7 +9,7 @@ from rxpulse_api.context import AppStore
 from rxpulse_api.downloads import FILES, Listed, answer
 from rxpulse_services.core.fields import Strict
 from rxpulse_services.core.paging import Page
-from rxpulse_services.drugs import directory
+from rxpulse_services.drugs import conditions, directory
 from rxpulse_services.drugs.rows import page_table
 
 router = APIRouter(tags=["drugs"], responses=FILES)
@@ -28,6 +28,6 @@ def list_drugs(store: AppStore, query: Annotated[NameQuery, Query()]) -> Respons
     return answer(directory.list_drugs(store, query.q, *query.page), query, "drugs", page_table)
 
 
-@router.get("/conditions", response_model=Page[directory.ListedCondition])
+@router.get("/conditions", response_model=conditions.ConditionPage)
 def list_conditions(store: AppStore, query: Annotated[NameQuery, Query()]) -> Response:
-    return answer(directory.list_conditions(store, query.q, *query.page), query, "conditions", page_table)
+    return answer(conditions.list_conditions(store, query.q, *query.page), query, "conditions", page_table)

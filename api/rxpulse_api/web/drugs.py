@@ -17,6 +17,7 @@ from rxpulse_services.core.paging import EVERY_ROW, Paging
 from rxpulse_services.drugs import compare as comparison
 from rxpulse_services.drugs import directory, rank
 from rxpulse_services.drugs.breakdown import BreakdownOptions, breakdown
+from rxpulse_services.drugs.conditions import list_conditions
 from rxpulse_services.drugs.sentiment import Sentiment, sentiment
 from rxpulse_services.drugs.side_effects import SideEffectOptions, side_effects
 from rxpulse_services.drugs.trend import TrendOptions, trend
@@ -107,7 +108,7 @@ def compare(request: Request, store: AppStore, view: Annotated[ComparisonView, Q
         found = comparison.VIEW.run(store, "", view) if len(view.drugs) > 1 else None
     except (InvalidInputError, NotFoundError) as refusal:
         error = str(refusal)
-    conditions = sorted(directory.list_conditions(store, limit=EVERY_ROW).items, key=lambda c: -c.reviews)
+    conditions = sorted(list_conditions(store, limit=EVERY_ROW).items, key=lambda c: -c.reviews)
     return page(
         request,
         "compare",
@@ -123,10 +124,12 @@ def compare(request: Request, store: AppStore, view: Annotated[ComparisonView, Q
 
 @router.get("/conditions")
 def find_condition(request: Request, store: AppStore, search: Annotated[NamePart, Query()]) -> Response:
-    found = sorted(directory.list_conditions(store, search.q, EVERY_ROW).items, key=lambda c: -c.reviews)
-    if len(found) == 1 and search.q:
-        return see(f"/conditions/{quote(found[0].name, safe='')}")
-    return page(request, "conditions", found=found, q=search.q)
+    """Only a name, synonym or label in full leads straight to its ranking."""
+    listed = list_conditions(store, search.q, EVERY_ROW)
+    if listed.match:
+        return see(f"/conditions/{quote(listed.match, safe='')}")
+    found = sorted(listed.items, key=lambda condition: -condition.reviews)
+    return page(request, "conditions", found=found, q=search.q, suggestions=listed.suggestions)
 
 
 @router.get("/conditions/{name:path}")

@@ -15,6 +15,7 @@ from rxpulse_services.alerts.listing import list_alerts
 from rxpulse_services.core.fields import Strict
 from rxpulse_services.core.paging import EVERY_ROW
 from rxpulse_services.drugs import directory
+from rxpulse_services.drugs.conditions import list_conditions
 from rxpulse_services.jobs.queue import list_jobs
 from rxpulse_services.models.explain import explain
 from rxpulse_services.records.reader import ReadOptions
@@ -35,7 +36,7 @@ class ScoreForm(FromForm, ScoreUpload):
 @router.get("/")
 def home(request: Request, store: AppStore) -> Response:
     drugs = directory.reviews_by_drug(store)
-    conditions = directory.list_conditions(store, limit=EVERY_ROW).items
+    conditions = list_conditions(store, limit=EVERY_ROW).items
     return page(
         request,
         "home",

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from rxpulse_cli.output import print_table
+from rxpulse_cli.output import print_table, say
 from rxpulse_cli.questions import Question, asks
 
 app = typer.Typer()
@@ -30,9 +30,12 @@ def drugs(question: Question, part: Part = "") -> None:
 def conditions(question: Question, part: Part = "") -> None:
     """List the conditions that have reviews."""
     from rxpulse_services.core.paging import EVERY_ROW
-    from rxpulse_services.drugs.directory import list_conditions
+    from rxpulse_services.drugs.conditions import list_conditions
     from rxpulse_services.drugs.rows import page_table
 
     page = list_conditions(question.store(analysed=False), part, EVERY_ROW)
-    rows = [(found.name, found.reviews) for found in page.items]
-    question.reply(page, lambda _: print_table(("Condition", "Reviews"), rows), page_table)
+    if page.suggestions:
+        say(f"No review is for {part!r}. Did you mean: {', '.join(page.suggestions)}?", error=True)
+    rows = [(c.name, c.reviews, "".join(c.broader[:1]), "; ".join(c.labels)) for c in page.items]
+    headings = "Condition", "Reviews", "Under", "Sources' labels"
+    question.reply(page, lambda _: print_table(headings, rows), page_table)

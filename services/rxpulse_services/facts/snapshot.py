@@ -1,5 +1,6 @@
 """The facts of all reviews at one moment. Each use asks the database whether they are still current."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from threading import Lock
@@ -16,10 +17,12 @@ from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.names import listings
 from rxpulse_services.db.tables.reviews import blocks, corpus
 from rxpulse_services.facts.building import TRAITS, Block, Trait
+from rxpulse_services.facts.conditions import ConditionIndex
 from rxpulse_services.facts.findings import Findings, Ids, finding_arrays, findings_from
 from rxpulse_services.facts.packing import load_blocks
 from rxpulse_services.facts.reposts import find_reposts
 from rxpulse_services.models.registry import AGGREGATE_MODEL_ID, AggregateModel, aggregate_model
+from rxpulse_services.names.conditions import condition_names
 from rxpulse_services.names.ingredients import name_key
 from rxpulse_services.readers.catalog import READERS
 from rxpulse_services.readers.versions import Rollout, label_of, read_rollout
@@ -31,10 +34,12 @@ __all__ = ["Codes", "Facts", "Ids", "current_facts"]
 class Codes:
     """Numbers the values of a trait, whatever their case. It only grows, so old snapshots stay valid."""
 
-    def __init__(self) -> None:
+    def __init__(self, names: Iterable[str] = ()) -> None:
         self.names = [UNKNOWN]
         self._codes = {UNKNOWN: 0}
         self._spelled: dict[str | None, int] = {None: 0}
+        for name in names:
+            self.add(name)
 
     def find(self, name: str) -> int:
         """-1 if no review has it."""
@@ -59,6 +64,7 @@ class Facts:
     arrays: Arrays
     findings: dict[str, Findings]  # by kind. Of a kind that no reader in use gives, no review is read.
     traits: dict[Trait, Codes]
+    conditions: ConditionIndex
     drugs: dict[str, int]  # in the order of their codes
     listings: dict[int, tuple[str, str]]  # each product's name and drug
     link_drugs: NDArray[np.int32]  # the code of each link's drug; -1 for a data set
@@ -182,7 +188,11 @@ def _refreshed(connection: Connection, cache: _Cache) -> Facts:
     findings = _findings(arrays, readers, cache)
     arrays["read"] = findings["side_effect"].read
     link_drugs = by_listing.take(arrays["link_listing"])
-    return Facts(revision, model, readers, arrays, findings, cache.traits, drugs, products, link_drugs)
+    conditions = ConditionIndex(cache.traits["condition"].names, condition_names(connection))
+    arrays["condition_label"] = arrays["condition"]
+    arrays["condition"] = conditions.of_label.take(arrays["condition_label"])
+    traits = cache.traits | {"condition": Codes(condition.name for condition in conditions.conditions)}
+    return Facts(revision, model, readers, arrays, findings, traits, conditions, drugs, products, link_drugs)
 
 
 def _findings(arrays: Arrays, readers: Rollout, cache: _Cache) -> dict[str, Findings]:

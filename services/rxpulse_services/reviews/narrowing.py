@@ -13,12 +13,12 @@ from rxpulse_services.reviews.filters import Filters
 
 
 def narrow(facts: Facts, ids: Ids, filters: Filters) -> Ids:
+    if filters.condition:
+        meant = np.any([*map(facts.conditions.labels_meant, filters.condition)], axis=0)
+        ids = ids[meant.take(facts["condition_label"].take(ids))]
     for trait in TRAITS:
-        if wanted := getattr(filters, trait):
-            codes = [
-                facts.traits[trait].find(name) for name in (wanted if trait == "condition" else [wanted])
-            ]
-            ids = ids[np.isin(facts[trait].take(ids), codes)]
+        if trait != "condition" and (wanted := getattr(filters, trait)):
+            ids = ids[facts[trait].take(ids) == facts.traits[trait].find(wanted)]
     if filters.since or filters.until:
         days = facts["day"].take(ids)
         ids = ids[
