@@ -1,43 +1,42 @@
-"""Drugs side by side, over the period that all of them cover."""
+"""Drugs side by side, with every pair tested."""
 
 from collections.abc import Iterator
 from datetime import date
+from itertools import combinations
+from math import comb
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BaseModel, Field
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_ml.labels import ASPECTS, Aspect
 from rxpulse_services.core.fields import AS_LIST, Name, Strict
 from rxpulse_services.drugs.answers import Answer, Period, provenance
+from rxpulse_services.drugs.contrasts import Contrast, Side, contrast
 from rxpulse_services.drugs.display import FIGURES, Display, Grid, figures, points
 from rxpulse_services.drugs.grouping import Dimension, Dimensions, Group, group_reviews
 from rxpulse_services.drugs.rows import Record, by_aspect, flat
-from rxpulse_services.drugs.summaries import Summary, reviews_link, star_counts, summarise_parts
+from rxpulse_services.drugs.summaries import Summary, reviews_link, summarise_parts
 from rxpulse_services.drugs.trend import TrendTest, describe_change, trend_test
 from rxpulse_services.drugs.view import View
 from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.selection import Selection, select_all
-from rxpulse_services.statistics.differences import (
-    AdjustedDifference,
-    Difference,
-    adjusted_difference,
-    difference_of,
-)
+from rxpulse_services.statistics.differences import simultaneous_z
 
-MAX_DRUGS = 6
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+MAX_DRUGS = len(_ORDINALS)
+_LITTLE_OVERLAP = 1 / 3
 
 
 class ComparisonOptions(Strict):
     drugs: Annotated[list[Name], AS_LIST] = Field(
-        max_length=MAX_DRUGS, description="Two or more: repeat it, or use commas. The first meets each other."
+        max_length=MAX_DRUGS, description="Two or more: repeat it, or use commas. Every pair is tested."
     )
     by: Dimensions = Field([])
     shared_period: bool = Field(
-        True,
-        description="If false, each drug's reviews of all time are counted.",
+        False,
+        description="If true, only the period that all of the drugs cover is counted.",
         json_schema_extra={"x-flags": "--shared-period/--all-dates"},
     )
 
@@ -46,21 +45,11 @@ class DrugSummary(Summary):
     drug: str
 
 
-class Contrast(BaseModel):
-    """The positive share of `drug` less that of `against`. Null where either has no review to count."""
-
-    drug: str
-    against: str
-    ratings: dict[Aspect, Difference | None]
-    adjusted: dict[Aspect, AdjustedDifference | None] = Field(
-        description="`ratings`, adjusted for condition."
-    )
-    text: dict[Aspect, Difference | None]
-
-
 class Sides(BaseModel):
     drugs: list[DrugSummary]
-    differences: list[Contrast]
+    differences: list[Contrast] = Field(
+        description="Every pair, the first drug's first. Their intervals hold together 95% of the time."
+    )
 
 
 class GroupSides(Sides):
@@ -73,6 +62,7 @@ class Comparison(Answer, Sides):
     )
     coverage: dict[str, Period | None]
     trends: dict[str, TrendTest | None] = Field(description="Of each drug's compared reviews.")
+    warnings: list[str] = Field(description="Pairs whose periods barely overlap, or that share reviews.")
     by: list[Dimension]
     groups: list[GroupSides]
 
@@ -105,6 +95,7 @@ def comparison(everything: Selection, options: ComparisonOptions) -> Comparison:
         trends={
             drug: trend_test(facts, ids, filters.aspect) for drug, ids in zip(drugs, chosen, strict=True)
         },
+        warnings=[*_warnings(whole)],
         by=list(dict.fromkeys(options.by)),
         groups=[
             GroupSides(group=cell[0].values, **dict(s)) for cell, s in zip(cells[1:], by_group, strict=True)
@@ -133,54 +124,48 @@ def _sides(facts: Facts, drugs: list[str], cells: list[tuple[Group, list[Ids]]])
     parts = [ids for _, by_drug in cells for ids in by_drug]
     sources = [reviews_link(drug, group.filters) for group, _ in cells for drug in drugs]
     summaries = iter(summarise_parts(facts, parts, sources))
-    sides = []
-    for _, by_drug in cells:
-        shown = [DrugSummary(drug=drug, **next(summaries)) for drug in drugs]
-        contrasts = [
-            _contrast(facts, shown[0], by_drug[0], *other)
-            for other in zip(shown[1:], by_drug[1:], strict=True)
-        ]
-        sides.append(Sides(drugs=shown, differences=contrasts))
-    return sides
+    z = simultaneous_z(comb(len(drugs), 2))
+    return [
+        Sides(
+            drugs=[DrugSummary(drug=drug, **next(summaries)) for drug in drugs],
+            differences=[contrast(facts, *pair, z) for pair in combinations(map(Side, drugs, by_drug), 2)],
+        )
+        for _, by_drug in cells
+    ]
 
 
-def _contrast(
-    facts: Facts, first: DrugSummary, first_ids: Ids, second: DrugSummary, second_ids: Ids
-) -> Contrast:
-    both = np.concatenate([first_ids, second_ids])
-    conditions, strata = np.unique(facts["condition"].take(both), return_inverse=True)
-    strata[len(first_ids) :] += len(conditions)
-    adjusted = {}
-    for aspect in ASPECTS:
-        counts = np.split(star_counts(facts, both, aspect, strata, 2 * len(conditions)), 2)
-        adjusted[aspect] = adjusted_difference(*(side[facts.is_condition(conditions)] for side in counts))
-    return Contrast(
-        drug=first.drug,
-        against=second.drug,
-        ratings={a: difference_of(first.ratings[a].positive, second.ratings[a].positive) for a in ASPECTS},
-        adjusted=adjusted,
-        text={a: difference_of(first.text[a].positive, second.text[a].positive) for a in ASPECTS},
-    )
+def _warnings(sides: Sides) -> Iterator[str]:
+    for pair in sides.differences:
+        both = f"{pair.drug} and {pair.against}"
+        if pair.overlap is not None and pair.overlap < _LITTLE_OVERLAP:
+            yield (
+                f"The periods of {both} {'barely' if pair.overlap else 'do not'} overlap, "
+                "so a difference may be one between times."
+            )
+        if pair.shared_reviews:
+            yield f"{pair.shared_reviews:,} of the reviews count for both {both}; the tests allow for it."
 
 
 def _rows(found: Comparison) -> Iterator[Record]:
     period = dict(found.period or {})
-    yield from _side_rows(dict.fromkeys(found.by, "all") | period, found)
-    for sides in found.groups:
-        yield from _side_rows(flat(sides.group) | period, sides)
+    for lead, sides in [(dict.fromkeys(found.by, "all"), found), *((g.group, g) for g in found.groups)]:
+        yield from _side_rows(flat(lead) | period, sides)
 
 
 def _side_rows(lead: Record, sides: Sides) -> Iterator[Record]:
-    """Each later drug's rows say how the first drug differs from it."""
-    for summary, contrast in zip(sides.drugs, [None, *sides.differences], strict=True):
+    """Each drug's rows say how each earlier drug differs from it."""
+    for summary in sides.drugs:
+        earlier = [pair for pair in sides.differences if pair.against == summary.drug]
         for row in by_aspect({"drug": summary.drug, **lead}, summary):
-            if contrast:
-                found: dict[str, Any] = {
-                    "stars": contrast.ratings,
-                    "adjusted": contrast.adjusted,
-                    "text": contrast.text,
+            for ordinal, pair in zip(_ORDINALS, earlier, strict=False):
+                aspect = row["aspect"]
+                differences = {
+                    "stars": pair.ratings[aspect],
+                    "adjusted": pair.adjusted[aspect],
+                    "text": pair.text[aspect],
                 }
-                row |= flat({f"first_minus_this_{name}": by[row["aspect"]] for name, by in found.items()})
+                row |= flat(differences, f"{ordinal}_minus_this_")
+                row |= flat(pair.model_dump(include={"overlap", "shared_reviews"}), f"{ordinal}_and_this_")
             yield row
 
 
@@ -188,16 +173,25 @@ def _display(found: Comparison, filters: Filters) -> Display:
     period = f"{found.period.since} to {found.period.until}, which all cover" if found.period else "all dates"
     cells: list[tuple[Any, Sides]] = [(["all"] * len(found.by), found)]
     cells += [(sides.group.values(), sides) for sides in found.groups]
-    rows = [
-        (*group, own.drug, *figures(own, filters.aspect))
-        + (tuple(points(by[filters.aspect]) for by in (c.ratings, c.adjusted)) if c else ())
+    aspect, pairs = filters.aspect, len(found.differences)
+    shares = [(*group, own.drug, *figures(own, aspect)) for group, sides in cells for own in sides.drugs]
+    differences = [
+        (
+            *group,
+            f"{pair.drug} minus {pair.against}",
+            points(pair.ratings[aspect]),
+            points(pair.adjusted[aspect]),
+        )
         for group, sides in cells
-        for own, c in zip(sides.drugs, [None, *sides.differences], strict=True)
+        for pair in sides.differences
     ]
-    headings = (*found.by, "Drug", *FIGURES, f"{found.drugs[0].drug} minus this", "Adjusted for condition")
+    widened = f", with intervals widened for {pairs} pairs" if pairs > 1 else ""
     return [
-        f"{filters.aspect}, {period}. Differences are in points of positive stars.",
-        Grid(headings, rows),
+        f"{aspect}, {period}",
+        Grid((*found.by, "Drug", *FIGURES), shares),
+        f"Differences in points of positive stars{widened}",
+        Grid((*found.by, "Pair", "As rated", "Same year and condition"), differences),
+        *found.warnings,
         *(f"{drug}: {describe_change(test)}" for drug, test in found.trends.items()),
     ]
 

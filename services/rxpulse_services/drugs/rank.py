@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from datetime import date
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from rxpulse_ml.labels import Aspect
 from rxpulse_services.core.errors import NotFoundError
@@ -22,25 +21,18 @@ from rxpulse_services.names.ingredients import name_key
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.selection import Selection, period_of, select_all
 from rxpulse_services.statistics.shares import Share
+from rxpulse_services.statistics.shrinkage import Prior, shrink
 
-# However unlike the drugs seem, a few reviews do not outweigh the prior; however alike, hundreds do.
-_STRENGTHS = np.geomspace(10, 200, 14)
-_MEANS = np.linspace(0.02, 0.98, 49)
+FEWEST_TO_LEAD = 10  # ratings
 
 
 class RankedDrug(Summary):
     rank: int
     drug: str
     shrunk: Share = Field(description="The positive share after shrinkage. Its `low` decides the rank.")
+    few: bool = Field(description=f"Under {FEWEST_TO_LEAD} ratings, so it is kept from the top ranks.")
     first_date: date | None
     last_date: date | None
-
-
-class Prior(BaseModel):
-    """Each drug starts as if it had `strength` reviews with this positive `share`."""
-
-    share: float
-    strength: float
 
 
 class Ranking(Answer, Page[RankedDrug]):
@@ -48,6 +40,7 @@ class Ranking(Answer, Page[RankedDrug]):
     aspect: Aspect
     drugs: int
     prior: Prior | None
+    method: str = Field(description="How the order came about, in a sentence or two.")
 
 
 def select_condition(store: Store, condition: str, filters: Filters) -> Selection:
@@ -61,8 +54,10 @@ def ranking(selection: Selection, paging: Paging) -> Ranking:
     ids, drugs = selection.by_drug()
     counts = star_counts(facts, ids, filters.aspect, drugs, len(names))
     rated = np.flatnonzero(counts.any(axis=1))
-    prior, shrunk = _shrink(counts[rated, -1], counts[rated, :-1].sum(axis=1))
-    order = sorted(zip(rated.tolist(), shrunk, strict=True), key=lambda entry: -entry[1]["low"])
+    sizes = counts.sum(axis=1)
+    prior, shrunk = shrink(counts[rated, -1], (sizes - counts[:, -1])[rated]) if len(rated) else (None, [])
+    few = sizes < FEWEST_TO_LEAD
+    order = [(rated[place], shrunk[place]) for place in _order(shrunk, few[rated], prior)] if prior else []
     page = page_by_rank(list(enumerate(order, 1)), paging.limit, paging.cursor)
     parts = [ids[drugs == drug] for _, (drug, _) in page.items]
     links = [reviews_link(names[drug], filters.given()) for _, (drug, _) in page.items]
@@ -75,7 +70,8 @@ def ranking(selection: Selection, paging: Paging) -> Ranking:
             RankedDrug(
                 rank=rank,
                 drug=names[drug],
-                shrunk=Share(**share),
+                shrunk=share,
+                few=few[drug],
                 first_date=first,
                 last_date=last,
                 **summary,
@@ -88,6 +84,7 @@ def ranking(selection: Selection, paging: Paging) -> Ranking:
         aspect=filters.aspect,
         drugs=len(rated),
         prior=prior,
+        method=_method(few[rated]),
         **provenance(facts, ids),
     )
 
@@ -103,32 +100,29 @@ def _as_stored(facts: Facts, conditions: list[str]) -> list[str]:
     return list(dict.fromkeys(known.names[known.find(name)] for name in conditions))
 
 
-def _shrink(positive: NDArray[Any], other: NDArray[Any]) -> tuple[Prior | None, list[dict[str, float]]]:
-    """The prior, and the fields of each drug's `Share` under it."""
-    from scipy.special import betaincinv
-
-    if not len(positive):
-        return None, []
-    prior = fit_prior(positive, other)
-    a, b = prior.share * prior.strength + positive, (1 - prior.share) * prior.strength + other
-    figures = np.column_stack([a / (a + b), betaincinv(a, b, 0.025), betaincinv(a, b, 0.975)])
-    return prior, [{"share": share, "low": low, "high": high} for share, low, high in figures.tolist()]
+def _order(shrunk: list[Share], few: NDArray[np.bool_], prior: Prior) -> list[int]:
+    """By the low end, except that the few-rated wait for the best of the rest, and for all above typical."""
+    order = sorted(range(len(shrunk)), key=lambda place: -(shrunk[place].low or 0))
+    enough = [place for place in order if not few[place]]
+    good = [rank for rank, place in enumerate(enough) if (shrunk[place].share or 0) >= prior.share]
+    return list(dict.fromkeys(enough[: max(good, default=0) + 1] + order))
 
 
-def fit_prior(positive: NDArray[Any], other: NDArray[Any]) -> Prior:
-    """The beta distribution of drugs' true shares under which these counts are likeliest."""
-    from scipy.special import betaln
-
-    (positive, other), drugs = np.unique([positive, other], axis=1, return_counts=True)
-    a, b = (np.outer(means, _STRENGTHS)[:, :, None] for means in (_MEANS, 1 - _MEANS))
-    likelihood = ((betaln(a + positive, b + other) - betaln(a, b)) * drugs).sum(axis=2)
-    mean, strength = np.unravel_index(likelihood.argmax(), likelihood.shape)
-    return Prior(share=_MEANS[mean], strength=_STRENGTHS[strength])
+def _method(few: NDArray[np.bool_]) -> str:
+    shrinkage = (
+        "Each share is drawn towards the typical drug's, and the low end of its interval sets the rank."
+    )
+    if few.all():
+        return f"{shrinkage} No drug here has {FEWEST_TO_LEAD} ratings, so the order says little."
+    return (
+        f"{shrinkage} A drug with under {FEWEST_TO_LEAD} ratings cannot lead, "
+        "and follows every better-known drug that is rated above the typical one."
+    )
 
 
 def _rows(found: Ranking) -> Iterator[Record]:
     for ranked in found.items:
-        own = flat(ranked.model_dump(include={"rank", "drug", "shrunk", "first_date", "last_date"}))
+        own = flat(ranked.model_dump(include={"rank", "drug", "shrunk", "few", "first_date", "last_date"}))
         yield from (row for row in by_aspect(own, ranked) if row["aspect"] == found.aspect)
 
 
@@ -141,6 +135,7 @@ def _display(found: Ranking, _: Filters) -> Display:
         f"{found.drugs:,} drugs for {', '.join(found.conditions)}, "
         f"by the low end of their shrunk {found.aspect}",
         Grid(("Rank", "Drug", "Shrunk positive", *FIGURES, "From", "To"), rows),
+        found.method,
     ]
 
 

@@ -21,7 +21,8 @@ from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.names.lookup import Drug
 from rxpulse_services.reviews.filters import Filters, FilterValues
 from rxpulse_services.reviews.selection import Selection
-from rxpulse_services.statistics.periods import Interval, period_name, period_numbers
+from rxpulse_services.statistics.differences import Difference
+from rxpulse_services.statistics.periods import Interval, main_span, period_name, period_numbers
 from rxpulse_services.statistics.shares import Shares, Z
 
 _FEWEST_TESTED = 20
@@ -55,11 +56,29 @@ class TrendTest(BaseModel):
 
     aspect: Aspect
     n: int
-    change_per_year: float = Field(description="In the positive share, which runs from 0 to 1.")
+    period: Period = Field(description="Of the ratings, without a few stray ones at either end.")
+    change: Difference = Field(
+        description="In the positive share, along the line from end to end of `period`."
+    )
+    change_per_year: float = Field(description="The slope. Quote `change` where `period` is under a year.")
     low: float
     high: float
     p_value: float = Field(description="Cochran–Armitage, two-sided.")
     direction: Literal["rising", "falling", "no clear change"]
+
+    @property
+    def movement(self) -> str:
+        """In words. A slope that was seen for less than a year is not stretched to one."""
+        since, until = self.period.since, self.period.until
+        yearly = Difference(difference=self.change_per_year, low=self.low, high=self.high)
+        found, when = (
+            (yearly, "a year") if (until - since).days >= 365 else (self.change, f"from {since} to {until}")
+        )
+        chance = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.3f}"
+        return (
+            f"The positive share moves {100 * found.difference:+z.1f} points {when} "
+            f"({100 * found.low:+z.1f} to {100 * found.high:+z.1f}, {chance})"
+        )
 
 
 class Trend(Answer):
@@ -93,7 +112,10 @@ def trend_test(facts: Facts, ids: Ids, aspect: Aspect) -> TrendTest | None:
     labels, days = facts[aspect].take(ids), facts["day"].take(ids)
     rated = (labels != UNRATED) & (days != 0)
     positive, days = (labels[rated] == LABELS.index("positive")).astype(float), days[rated]
-    if len(days) < _FEWEST_TESTED or np.ptp(days) < _SHORTEST_DAYS or not positive.var():
+    if len(days) < _FEWEST_TESTED or not positive.var():
+        return None
+    since, until = main_span(days)
+    if until - since < _SHORTEST_DAYS:
         return None
     years = (days - days.mean()) / 365.25
     spread = (years * years).sum()
@@ -101,9 +123,12 @@ def trend_test(facts: Facts, ids: Ids, aspect: Aspect) -> TrendTest | None:
     # The test's own variance, so the interval leaves out zero exactly when p is under 0.05.
     error = np.sqrt(positive.var() / spread)
     low, high = slope - Z * error, slope + Z * error
+    change, least, most = (np.array([slope, low, high]) * (until - since) / 365.25).clip(-1, 1)
     return TrendTest(
         aspect=aspect,
         n=len(days),
+        period=Period(since=date.fromordinal(since), until=date.fromordinal(until)),
+        change=Difference(difference=change, low=least, high=most),
         change_per_year=slope,
         low=low,
         high=high,
@@ -151,10 +176,7 @@ def _points(selection: Selection, ids: Ids, interval: Interval) -> list[Point]:
 def describe_change(test: TrendTest | None) -> str:
     if test is None:
         return "Too few dated ratings to test for a change."
-    return (
-        f"The positive share moves {100 * test.change_per_year:+.1f} points a year "
-        f"({100 * test.low:+.1f} to {100 * test.high:+.1f}, p = {test.p_value:.2g}): {test.direction}."
-    )
+    return f"{test.movement}: {test.direction}."
 
 
 def _rows(found: Trend) -> Iterator[Record]:

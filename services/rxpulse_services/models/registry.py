@@ -23,6 +23,7 @@ from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.analysis import packed_blocks, scores
 from rxpulse_services.db.tables.models import aliases, models
 from rxpulse_services.db.tables.reviews import blocks, corpus
+from rxpulse_services.statistics.shares import model_errors
 
 PRODUCTION = "production"
 _PRODUCTION_ID = select(aliases.c.model_id).where(aliases.c.name == PRODUCTION).scalar_subquery()
@@ -194,7 +195,11 @@ def aggregate_model(connection: Connection) -> AggregateModel:
     """The last production version to have scored every review; in a new store, the present one."""
     chosen = select(AGGREGATE_MODEL_ID).scalar_subquery()
     row = connection.execute(select(models).where(models.c.id == chosen)).one()
-    return AggregateModel(row.id, row.version, row.manifest["share_error"])
+    errors = {
+        aspect: model_errors(measured, row.manifest["metrics"][aspect]["n"])
+        for aspect, measured in row.manifest["share_error"].items()
+    }
+    return AggregateModel(row.id, row.version, errors)
 
 
 def _model_id(connection: Connection, version: str) -> int:

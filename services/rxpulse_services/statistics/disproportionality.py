@@ -32,31 +32,10 @@ class Disproportionality(BaseModel):
 
 
 def excess_p(counts: Any, n: int, other_counts: Any, other_n: int) -> NDArray[np.float64]:
-    """Fisher's one-sided p for each count, that the first share is the higher.
+    """Fisher's one-sided p for each count, that the first share is the higher."""
+    from scipy.stats import hypergeom  # slow to import, so only the answers that test anything wait for it
 
-    scipy.stats has this, but takes 0.7 s and 50 MB to import. A test keeps the two equal.
-    """
-    from scipy.special import betaln
-
-    def log_choose(whole: Any, part: Any) -> Any:
-        return -np.log1p(whole) - betaln(whole - part + 1, part + 1)
-
-    counts = np.atleast_1d(counts)
-    totals = counts + other_counts
-    mean = totals * n / (n + other_n)
-    reach = 9 * np.sqrt(mean) + 30  # terms further out add nothing
-    first = np.maximum(counts, mean - reach).astype(np.int64)
-    last = np.minimum(np.maximum(counts, mean) + reach, np.minimum(totals, n)).astype(np.int64)
-    table = np.arange(len(counts)).repeat(sizes := last - first + 1)
-    k = first[table] + np.arange(len(table)) - (sizes.cumsum() - sizes)[table]
-    terms = log_choose(n, k) + log_choose(other_n, totals[table] - k) - log_choose(n + other_n, totals)[table]
-    return np.asarray(np.bincount(table, np.exp(terms), len(counts)).clip(max=1), dtype=np.float64)
-
-
-def false_discovery_rates(p: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Benjamini–Hochberg."""
-    falling = np.argsort(-p)
-    return np.minimum.accumulate(p[falling] * len(p) / np.arange(len(p), 0, -1))[falling.argsort()]
+    return np.atleast_1d(hypergeom.sf(counts - 1, n + other_n, counts + other_counts, n))
 
 
 def disproportionality(
@@ -64,6 +43,7 @@ def disproportionality(
 ) -> list[Disproportionality]:
     """For each concept, from how many of each side's reviews report it. Neither side may be empty."""
     from scipy.special import gammaincinv
+    from scipy.stats import false_discovery_control
 
     cells = np.array([counts, n - counts, background, background_n - background], dtype=float)
     a, b, c, d = cells + 0.5 * (cells == 0).any(axis=0)  # Haldane's correction keeps the ratios finite
@@ -72,7 +52,7 @@ def disproportionality(
     expected = n * (counts + background) / (n + background_n) + 0.5
     ic, ic025 = np.log2((counts + 0.5) / expected), np.log2(gammaincinv(counts + 0.5, 0.025) / expected)
     p = excess_p(counts, n, background, background_n)
-    q = false_discovery_rates(p)
+    q = false_discovery_control(p)
     signal = (
         (counts >= _FEWEST_REPORTS) & (prr[:, 0] >= _LOWEST_RATIO) & (ic025 > 0) & (q < _FALSE_DISCOVERY_RATE)
     )

@@ -31,3 +31,11 @@ def period_name(number: int, interval: Interval) -> str:
         "quarter": f"{year:04}-Q{month // 3 + 1}",
         "year": f"{year:04}",
     }[interval]
+
+
+def main_span(days: NDArray[Any]) -> tuple[int, int]:
+    """The first and last day without the outermost hundredth on each side, which a stray date would set."""
+    stray = len(days) // 100 or int(len(days) >= 20)
+    ends = [stray, len(days) - 1 - stray]
+    since, until = np.partition(days, ends)[ends].tolist()
+    return since, until

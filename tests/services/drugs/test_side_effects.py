@@ -13,7 +13,7 @@ from rxpulse_services.jobs.tracking import scrape_and_record
 from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.reviews.browse import list_reviews
 from rxpulse_services.reviews.filters import Filters
-from rxpulse_services.statistics.disproportionality import disproportionality, excess_p, false_discovery_rates
+from rxpulse_services.statistics.disproportionality import disproportionality, excess_p
 from tests.support.reviews import rated_rows
 from tests.support.webmd import site_reviews
 
@@ -75,18 +75,16 @@ def test_disproportionality_agrees_with_scipy():
 
 
 @pytest.mark.parametrize(("n", "other_n"), [(1, 1), (7, 30), (400, 25), (3000, 130_000), (50_000, 1_300_000)])
-def test_p_and_q_values_equal_scipys(n, other_n):
+def test_p_values_are_those_of_fishers_one_sided_test(n, other_n):
     random = np.random.default_rng(n)
     rates = np.array([0, 1, *random.random(60) ** 4])
     counts, others = (
         random.binomial(n, (rates * random.choice([0.3, 1, 1, 1.1, 3], 62)).clip(max=1)),
         random.binomial(other_n, rates),
     )
-    p = excess_p(counts, n, others, other_n)
-    assert p == pytest.approx(
-        stats.hypergeom.sf(counts - 1, n + other_n, counts + others, n), rel=1e-6, abs=1e-250
-    )
-    assert false_discovery_rates(p) == pytest.approx(stats.false_discovery_control(p))
+    tables = ([[a, n - a], [b, other_n - b]] for a, b in zip(counts, others, strict=True))
+    expected = [stats.fisher_exact(table, alternative="greater").pvalue for table in tables]
+    assert excess_p(counts, n, others, other_n) == pytest.approx(expected, rel=1e-6, abs=1e-250)
 
 
 def on_site(count, seed, days, **fields):

@@ -4,16 +4,22 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from benchmarks.ranking import coverage
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.core.errors import NotFoundError
+from rxpulse_services.db.tables.models import models
 from rxpulse_services.drugs import breakdown, compare, rank, trend
+from rxpulse_services.drugs.contrasts import Side, contrast
 from rxpulse_services.drugs.directory import list_conditions
 from rxpulse_services.drugs.sentiment import drug_sentiment
+from rxpulse_services.facts.snapshot import current_facts
+from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.reviews.browse import list_reviews
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.startup import open_store
-from rxpulse_services.statistics.differences import adjusted_difference, difference_of
-from rxpulse_services.statistics.shares import share_of
+from rxpulse_services.statistics.differences import difference_of, overlapping_difference, pooled_difference
+from rxpulse_services.statistics.shares import model_errors, share_of
+from rxpulse_services.statistics.shrinkage import shrink
 from tests.support.reviews import invented_rows, rated_rows
 
 
@@ -79,6 +85,8 @@ def test_periods_outside_the_coverage_are_missing_and_quiet_ones_are_empty(store
     line = stats.linregress(years, good)
     assert (found.test.direction, found.test.change_per_year) == ("falling", pytest.approx(line.slope))
     assert found.test.p_value == pytest.approx(stats.chi2.sf(70 * line.rvalue**2, 1))
+    assert found.test.change.difference == pytest.approx(10 / 35 - 30 / 35)
+    assert "-57.1 points from 2020-02-10 to 2020-04-20" in trend.describe_change(found.test)
     assert [p.period for p in trend.VIEW.ask(store, "x", interval="quarter").points] == [
         "2020-Q1",
         "2020-Q2",
@@ -88,7 +96,16 @@ def test_periods_outside_the_coverage_are_missing_and_quiet_ones_are_empty(store
         trend.VIEW.ask(store, "x", interval="month", since="0001-01-01")
 
 
-def test_a_comparison_uses_the_shared_period_and_sees_through_the_mix_of_conditions(store, load):
+def test_a_slope_is_yearly_only_where_a_year_was_seen(store, load):
+    later = datetime(2020, 4, 1)
+    load(rated_rows("Long", 30, 10, datetime(2018, 4, 1)) + rated_rows("Long", 10, 30, later))
+    load(rated_rows("Brief", 30, 10) + rated_rows("Brief", 10, 30, later))
+    load(rated_rows("Brief", 1, 0, datetime(2018, 4, 1)))  # one stray date makes no year of it
+    assert "-25.0 points a year" in trend.VIEW.ask(store, "long").test.movement
+    assert "a year" not in trend.VIEW.ask(store, "brief").test.movement
+
+
+def test_a_comparison_may_use_the_shared_period_and_sees_through_the_mix_of_conditions(store, load):
     start = datetime(2020, 1, 1)
     # A is rated lower for each condition, but is mostly taken for the one that gets good ratings.
     load(
@@ -98,28 +115,84 @@ def test_a_comparison_uses_the_shared_period_and_sees_through_the_mix_of_conditi
         + rated_rows("B", 20, 80, start, condition="Gout")
         + rated_rows("A", 0, 50, start - timedelta(days=400), condition="Acne")
     )
-    found = compare.VIEW.ask(store, drugs="a,b", by="condition")
+    found = compare.VIEW.ask(store, drugs="a,b", by="condition", shared_period=True)
     assert (found.period.since, [drug.reviews for drug in found.drugs]) == (date(2020, 1, 1), [120, 120])
-    [contrast] = found.differences
-    assert contrast.ratings["satisfaction"].difference == pytest.approx(0.3)
-    assert contrast.adjusted["satisfaction"].difference == pytest.approx(-0.1)
+    [pair] = found.differences
+    assert pair.ratings["satisfaction"].difference == pytest.approx(0.3)
+    assert pair.adjusted["satisfaction"].difference == pytest.approx(-0.1)
     assert [g.differences[0].ratings["satisfaction"].difference for g in found.groups] == pytest.approx(
         [-0.1, -0.1]
     )
     for side in (*found.drugs, *found.groups[1].drugs):
         assert_drills_down(store, side.drug, side)
-    assert compare.VIEW.ask(store, drugs=["a", "b"], shared_period=False).drugs[0].reviews == 170
+    whole = compare.VIEW.ask(store, drugs=["a", "b"])
+    adjusted = whole.differences[0].adjusted["satisfaction"]
+    assert (whole.period, whole.drugs[0].reviews, whole.warnings) == (None, 170, [])
+    assert (adjusted.difference, adjusted.n) == (pytest.approx(-0.1), [120, 120])
+    assert (adjusted.held, adjusted.years, adjusted.conditions) == (["year", "condition"], 1, 2)
     for request, message in (
         ({"drugs": "a,A oral"}, "different drugs"),
-        ({"drugs": "a,b", "until": "2019-12-01"}, "share no period"),
+        ({"drugs": "a,b", "until": "2019-12-01", "shared_period": True}, "share no period"),
     ):
         with pytest.raises(InvalidInputError, match=message):
             compare.VIEW.ask(store, **request)
 
 
+def test_every_pair_is_tested_with_intervals_widened_for_their_number(store, load):
+    load(rated_rows("A", 5, 5) + rated_rows("B", 70, 30) + rated_rows("C", 30, 70))
+    found = compare.VIEW.ask(store, drugs="a,b,c")
+    pairs = {(pair.drug, pair.against): pair.ratings["satisfaction"] for pair in found.differences}
+    assert {pair: gap.clear for pair, gap in pairs.items()} == {
+        ("a", "b"): False,
+        ("a", "c"): False,
+        ("b", "c"): True,
+    }
+    alone = compare.VIEW.ask(store, drugs="b,c").differences[0].ratings["satisfaction"]
+    assert 0 < pairs["b", "c"].low < alone.low - 0.02
+    [row] = [r for r in compare.VIEW.rows(found) if (r["drug"], r["aspect"]) == ("c", "satisfaction")]
+    assert (row["first_minus_this_stars"], row["second_minus_this_stars"]) == pytest.approx((0.2, 0.4))
+
+
+def test_a_newcomer_discards_no_reviews_and_is_set_against_its_own_years(store, load):
+    late = datetime(2023, 3, 1)
+    load(rated_rows("Old", 150, 50) + rated_rows("Old", 10, 20, late) + rated_rows("New", 7, 14, late))
+    found = compare.VIEW.ask(store, drugs="old,new")
+    [pair] = found.differences
+    assert [drug.reviews for drug in found.drugs] == [230, 21]
+    assert pair.ratings["satisfaction"].clear
+    assert (pair.adjusted["satisfaction"].difference, pair.adjusted["satisfaction"].held) == (0, ["year"])
+    assert pair.overlap == pytest.approx(30 / 230)
+    assert "old and new barely overlap" in found.warnings[0]
+
+
+def test_subjects_that_share_reviews_are_not_taken_for_independent(store, load):
+    load(rated_rows("Brand", 540, 360) + rated_rows("Rest", 20, 80))
+    facts = current_facts(store)
+    whole, drugs = facts.counted
+    brand = Side("brand", whole[drugs == facts.drugs["brand"]])
+    found = contrast(facts, brand, Side("ingredient", whole), 1.96)
+    assert found.shared_reviews == 900
+    assert not difference_of(share_of(540, 900), share_of(560, 1000)).clear
+    for gap in (found.ratings["satisfaction"], found.adjusted["satisfaction"]):
+        assert (gap.difference, gap.clear) == (pytest.approx(0.04), True)
+    same = contrast(facts, brand, brand, 1.96).ratings["satisfaction"]
+    assert (same.low, same.high, same.clear) == (0, 0, False)
+
+
+@pytest.mark.parametrize("sizes", [(0, 40, 200), (100, 100, 100), (30, 300, 10)])
+def test_the_intervals_of_overlapping_sides_cover_the_truth(sizes):
+    random, covered = np.random.default_rng(0), []
+    for positive in random.binomial(sizes, 0.55, (1000, 3)):
+        plain = overlapping_difference(positive, sizes)
+        pooled = pooled_difference(positive[:, None], np.array(sizes)[:, None])
+        covered.append([not plain.clear, not pooled.clear])
+    assert np.mean(covered, axis=0) == pytest.approx([0.95, 0.95], abs=0.02)
+
+
 def test_the_interval_of_a_difference_is_newcombes():
     found = difference_of(share_of(56, 70), share_of(48, 80))  # the first example of his 1998 paper
     assert (found.low, found.high) == pytest.approx((0.0524, 0.3339), abs=1e-4)
+    assert dict(overlapping_difference([56, 48, 0], [70, 80, 0])) == pytest.approx(dict(found))
 
 
 @pytest.mark.parametrize("sizes", [[200, 50, 30], [3] * 40, [4]])
@@ -127,13 +200,54 @@ def test_the_adjusted_interval_covers_the_truth(sizes):
     random, covered = np.random.default_rng(0), []
     rates = np.linspace(0.3, 0.8, len(sizes))
     for _ in range(1000):
-        sides = []
-        for n, shift in ((np.array(sizes), 0.1), (np.array(sizes[::-1]), 0)):
-            good = random.binomial(n, rates + shift)
-            sides.append(np.stack([n - good, 0 * n, good], axis=1))
-        found = adjusted_difference(*sides)
+        counts = np.array([sizes, sizes[::-1], [0] * len(sizes)])
+        found = pooled_difference(random.binomial(counts, [rates + 0.1, rates, rates]), counts)
         covered.append(found.low <= 0.1 <= found.high)
     assert 0.93 < np.mean(covered) < 0.995
+
+
+@pytest.mark.parametrize("spread", [0, 0.1, 0.2])
+@pytest.mark.parametrize("drugs", [1, 3, 10, 70])
+def test_the_intervals_of_a_ranking_cover_the_truth(drugs, spread):
+    assert coverage(drugs, spread, 2000) >= 0.93
+
+
+def test_one_review_says_little_and_thousands_speak_for_themselves():
+    [alone] = shrink(np.array([1]), np.array([0]))[1]
+    assert alone.high - alone.low > 0.7
+    _, (_, many) = shrink(np.array([1, 1200]), np.array([0, 2800]))
+    assert dict(many) == pytest.approx(dict(share_of(1200, 4000)), abs=0.002)
+
+
+def test_a_few_reviews_do_not_lead_however_poorly_the_others_are_rated(store, load):
+    load(rated_rows("Tiny", 9, 0, condition="Gout") + rated_rows("Poor", 10, 90, condition="Gout"))
+    found = rank.VIEW.ask(store, "gout")
+    assert [(drug.drug, drug.few) for drug in found.items] == [("poor", False), ("tiny", True)]
+    assert found.items[1].shrunk.low > found.items[0].shrunk.high
+    assert "order says little" in rank.VIEW.ask(store, "gout", product="tiny").method
+
+
+def test_an_error_that_could_not_be_measured_widens_the_interval(store, load):
+    assert model_errors([0.04, 0.02, 0.05], 10_000) == [0.04, 0.02, 0.05]
+    assert min(model_errors([0.005, 0.002, 0.005], 10_000)) >= 0.1  # as when all texts are of one drug
+    load(invented_rows(200))
+    analyse_reviews(store)
+
+    def width():
+        share = drug_sentiment(open_store(), "veltrazine").text["satisfaction"].positive
+        return share.high - share.low
+
+    well_tested = width()
+    with store.write() as connection:
+        for id_, manifest in connection.execute(
+            models.select().with_only_columns(models.c.id, models.c.manifest)
+        ).all():
+            manifest["metrics"]["satisfaction"]["n"], manifest["share_error"]["satisfaction"] = (
+                15,
+                [0.001] * 3,
+            )
+            connection.execute(models.update().where(models.c.id == id_).values(manifest=manifest))
+    assert width() > 3 * well_tested
 
 
 def test_three_glowing_reviews_do_not_come_first(store, load):
@@ -143,7 +257,7 @@ def test_three_glowing_reviews_do_not_come_first(store, load):
     first = rank.VIEW.ask(store, "GOUT", limit=2)
     ranked = first.items + rank.VIEW.ask(store, "gout", cursor=first.next_cursor).items
     assert [(drug.rank, drug.drug) for drug in ranked] == [(1, "good"), (2, "fair"), (3, "tiny"), (4, "poor")]
-    assert first.prior.share < ranked[2].shrunk.share < 0.75
+    assert first.prior.share < ranked[2].shrunk.share < 0.8
     for drug in ranked:
         assert_drills_down(store, drug.drug, drug)
     assert rank.VIEW.ask(store, "gout", sex="other").items == []
