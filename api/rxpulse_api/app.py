@@ -21,6 +21,7 @@ from rxpulse_api.routes import (
     drug_names,
     drugs,
     files,
+    findings,
     health,
     jobs,
     models,
@@ -30,8 +31,8 @@ from rxpulse_api.routes import (
     training,
     views,
 )
+from rxpulse_api.web import corrections, home, operate, sign_in
 from rxpulse_api.web import drugs as drug_pages
-from rxpulse_api.web import home, operate, sign_in
 from rxpulse_api.web.rendering import STATIC
 from rxpulse_ml.errors import DamagedModelError
 from rxpulse_services import __version__
@@ -46,6 +47,7 @@ _FEATURES = (
     drugs,
     views,
     reviews,
+    findings,
     side_effects,
     alerts,
     drug_names,
@@ -59,7 +61,7 @@ _FEATURES = (
 )
 _ROUTERS = [
     *(("/v1", feature.router) for feature in _FEATURES),
-    *(("", pages.router) for pages in (health, home, drug_pages, operate, sign_in)),
+    *(("", pages.router) for pages in (health, home, drug_pages, corrections, operate, sign_in)),
 ]
 
 

@@ -25,6 +25,7 @@ from rxpulse_services.names.condition_corrections import (
     correct_condition,
     undo_condition_correction,
 )
+from rxpulse_services.reviews.corrections import Correction, correct_finding, list_corrections
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.startup import open_store
 
@@ -73,6 +74,15 @@ class Store(Views):
         chosen = checked(Filters, filters)
         catch_up(self._store)
         return Table(exporting.drug_table(self._store, name, chosen), None)
+
+    def correct(self, review_id: int, kind: str, value: str, *, wrong: bool = True) -> None:
+        """Stop counting a review's finding, as in `correct(7, "side_effect", "nausea")`, or undo that."""
+        catch_up(self._store)
+        correct_finding(self._store, int(review_id), kind, value, wrong=wrong)
+
+    def corrections(self) -> Table[Page[Correction]]:
+        """The findings that are marked as wrong, newest first."""
+        return _listed(list_corrections(self._store, EVERY_ROW))
 
     def drugs(self, part: str = "") -> Table[Page[directory.ListedDrug]]:
         """The drugs that have reviews, and whose name or brand contains `part`."""

@@ -1,5 +1,6 @@
 """Templates, the helpers that they call, and the headers of every page."""
 
+import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from itertools import pairwise
@@ -93,9 +94,15 @@ _environment.filters.update(
 def page(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
     key = getattr(request.state, "key", None)
     shared = {"path": request.scope["path"], "key": key, "admin": key is None or key.scope == "admin"}
+    shared["address"] = f"{quote(request.scope['path'])}?{request.scope['query_string'].decode('latin-1')}"
     html = _environment.get_template(f"{template}.html").render(shared | values)
     return HTMLResponse(printable(html), status, _HEADERS)
 
 
 def see(address: str) -> RedirectResponse:
     return RedirectResponse(address, 303)
+
+
+def see_own(address: str) -> RedirectResponse:
+    # Only a path on this server: browsers read "//" and "/\" as another host.
+    return see(address if re.fullmatch(r"/(?![/\\])[!-~]*", address) else "/")

@@ -1,6 +1,5 @@
 """Trading an API key for a session cookie."""
 
-import re
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
@@ -8,7 +7,7 @@ from fastapi import APIRouter, Form, Request, Response
 from rxpulse_api.access import SESSION_COOKIE
 from rxpulse_api.context import AppStore
 from rxpulse_api.policy import OPEN, READ
-from rxpulse_api.web.rendering import page, see
+from rxpulse_api.web.rendering import page, see, see_own
 from rxpulse_services import keys
 
 router = APIRouter()
@@ -27,8 +26,7 @@ def sign_in(
 ) -> Response:
     if (token := keys.open_session(store, secret.strip())) is None:
         return page(request, "sign_in", 401, then=then, refused=True)
-    # Only a path on this server: browsers read "//" and "/\" as another host.
-    response = see(then if re.fullmatch(r"/(?![/\\])[!-~]*", then) else "/")
+    response = see_own(then)
     secure = request.headers.get("origin", "").startswith("https:")
     response.set_cookie(
         SESSION_COOKIE, token, int(keys.SESSION.total_seconds()), httponly=True, secure=secure

@@ -79,5 +79,8 @@ def print_reviews(page: "ReviewPage") -> None:
     for review in page.items:
         stars = ", ".join(f"{aspect} {n}/{review.scale}" for aspect, n in review.ratings.items())
         about = (review.date, *review.products[:1], review.condition, review.age, review.sex, stars)
-        say(f"#{review.id} {' | '.join(str(part) for part in about if part)}\n{review.text or '(no text)'}\n")
+        say(f"#{review.id} {' | '.join(str(part) for part in about if part)}\n{review.text or '(no text)'}")
+        found = dict.fromkeys(f"{finding.kind} {finding.value}" for finding in review.findings)
+        listed = (", ".join(found) or "none") if review.read_for else "not analysed yet"
+        say(f"Findings: {listed}\n" if review.text else "")
     say(f"{len(page.items):,} of {page.total:,} reviews. {page.notice}")

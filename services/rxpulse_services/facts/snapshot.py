@@ -24,7 +24,7 @@ from rxpulse_services.facts.reposts import find_reposts
 from rxpulse_services.models.registry import AGGREGATE_MODEL_ID, AggregateModel, aggregate_model
 from rxpulse_services.names.conditions import condition_names
 from rxpulse_services.names.ingredients import name_key
-from rxpulse_services.readers.catalog import READERS
+from rxpulse_services.readers.catalog import kinds
 from rxpulse_services.readers.versions import Rollout, label_of, read_rollout
 from rxpulse_services.records.vocabulary import UNKNOWN
 
@@ -137,13 +137,15 @@ class _Cache:
     facts: Facts | None = None
     held: dict[int, tuple[int, Arrays]] = field(default_factory=dict)  # by block: its revision and arrays
     traits: dict[Trait, Codes] = field(default_factory=lambda: {trait: Codes() for trait in TRAITS})
-    # The codes of each array of findings. Side effects start in the vocabulary's order.
-    words: dict[str, dict[str, int]] = field(
-        default_factory=lambda: {"side_effect.value": {name: code for code, name in enumerate(concepts())}}
-    )
+    words: dict[str, dict[str, int]] = field(default_factory=dict)  # the codes of each array of findings
 
     def codes_of(self, array: str) -> dict[str, int]:
-        return self.words.setdefault(array, {"": 0} if array.endswith(".detail") else {})
+        """A kind's known values come first, in their own order."""
+        if array not in self.words:
+            kind, _, part = array.partition(".")
+            known = [""] if part == "detail" else kinds()[kind].values() if kind in kinds() else ()
+            self.words[array] = {word: code for code, word in enumerate(known)}
+        return self.words[array]
 
 
 _caches: WeakKeyDictionary[Store, _Cache] = WeakKeyDictionary()
@@ -196,14 +198,13 @@ def _refreshed(connection: Connection, cache: _Cache) -> Facts:
 
 
 def _findings(arrays: Arrays, readers: Rollout, cache: _Cache) -> dict[str, Findings]:
-    kinds = [*dict.fromkeys(kind for reader in (*READERS, *readers.in_use) for kind in reader.kinds)]
     nowhere = np.zeros(len(arrays["day"]), dtype=np.bool_)
-    unread = finding_arrays(kinds, {})[0] | {f"{kind}.read": nowhere for kind in kinds}
+    unread = finding_arrays([*kinds()], {})[0] | {f"{kind}.read": nowhere for kind in kinds()}
     return {
         kind: findings_from(
             unread | arrays, kind, [*cache.codes_of(f"{kind}.value")], [*cache.codes_of(f"{kind}.detail")]
         )
-        for kind in kinds
+        for kind in kinds()
     }
 
 

@@ -1,6 +1,6 @@
 """What a reader defines. Storing, filtering, counting, quoting and exporting all follow from that."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,8 +22,19 @@ class Context(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Kind:
+    name: str  # also of its filter
+    column: str  # in a table with a row for each review
+    description: str
+    values: Callable[[], Collection[str]] = tuple  # those that are known beforehand
+    meaning: Callable[[str], Collection[str]] | None = None  # the values that a caller's word stands for
+    otherwise: str | None = None  # what a finding becomes when it is marked as wrong
+    rests_on: str | None = None  # it falls with a wrong finding of that kind
+
+
+@dataclass(frozen=True)
 class Reader:
     name: str
     version: int  # raise it whenever the findings would differ, and every review is read again
-    kinds: tuple[str, ...]  # no other reader may give these
+    kinds: tuple[Kind, ...]  # no other reader may give these
     read: Callable[[Sequence[str], Sequence[Context]], list[list[Finding]]]

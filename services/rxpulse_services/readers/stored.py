@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, select
 
 from rxpulse_services.db.bulk import insert_rows, is_one_of
-from rxpulse_services.db.tables.analysis import findings
+from rxpulse_services.db.tables.analysis import corrections, findings
 from rxpulse_services.db.tables.names import listings
 from rxpulse_services.db.tables.reviews import links_with_listings, review_listings, reviews
 from rxpulse_services.readers.base import Context, Finding
+from rxpulse_services.readers.catalog import kinds
 from rxpulse_services.readers.versions import ReaderVersion, read_rollout
 
 Among = Callable[[ColumnElement[Any]], ColumnElement[bool]]  # the condition on a column of review ids
@@ -55,13 +56,26 @@ def current_rows(
 def load_findings(
     connection: Connection, version: ReaderVersion, among: Among, contexts: Mapping[int, Context]
 ) -> dict[int, list[Finding]]:
-    """For each review that this version has read, in order."""
+    """For each review that this version has read, in order, without those marked as wrong."""
     rows = current_rows(connection, version, among, contexts)
     listed = json.loads(f"[{','.join(rows.values())}]")
-    return {
+    read = {
         id_: [_decoded(version.kinds, *cells) for cells in found]
         for id_, found in zip(rows, listed, strict=True)
     }
+    for id_, marks in read_corrections(connection, among).items():
+        if id_ in read:
+            read[id_] = _corrected(read[id_], marks)
+    return read
+
+
+def read_corrections(connection: Connection, among: Among) -> dict[int, list[tuple[str, str]]]:
+    """By review, the kind and value of each finding that is marked as wrong."""
+    marked: dict[int, list[tuple[str, str]]] = {}
+    query = select(corrections).where(among(corrections.c.review_id)).order_by(corrections.c.created_at)
+    for row in connection.execute(query):
+        marked.setdefault(row.review_id, []).append((row.kind, row.value))
+    return marked
 
 
 def findings_of(connection: Connection, ids: Collection[int]) -> dict[int, ReviewFindings]:
@@ -92,6 +106,15 @@ def save_findings(
     insert_rows(connection, findings, ("reader_id", "review_id", "context", "found"), rows)
 
 
+def _corrected(found: list[Finding], marks: list[tuple[str, str]]) -> list[Finding]:
+    struck = {finding.kind for finding in found if (finding.kind, finding.value) in marks}
+    fallen = {kind.name for kind in kinds().values() if kind.rests_on in struck}
+    return [
+        *(f for f in found if (f.kind, f.value) not in marks and f.kind not in fallen),
+        *(Finding(k.name, k.otherwise, 0, 0) for k in kinds().values() if k.name in struck and k.otherwise),
+    ]
+
+
 @lru_cache(maxsize=10_000)
 def _checksum(context: Context) -> int:
     return zlib.crc32(json.dumps(context).encode()) >> 1  # fits a signed integer
@@ -105,7 +128,7 @@ def _cells(version: ReaderVersion, finding: Finding) -> tuple[int | str | None, 
 
 
 def _decoded(
-    kinds: Sequence[str],
+    names: Sequence[str],
     start: int,
     end: int,
     value: str,
@@ -113,4 +136,4 @@ def _decoded(
     percent: int | None = None,
     detail: str | None = None,
 ) -> Finding:
-    return Finding(kinds[kind], value, start, end, None if percent is None else percent / 100, detail)
+    return Finding(names[kind], value, start, end, None if percent is None else percent / 100, detail)

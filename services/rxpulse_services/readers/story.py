@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from rxpulse_ml.side_effects.vocabulary import concepts
 from rxpulse_services.names.ingredients import names_of
-from rxpulse_services.readers.base import Context, Finding, Reader
+from rxpulse_services.readers.base import Context, Finding, Kind, Reader
 
 
 def _read(texts: Sequence[str], contexts: Sequence[Context]) -> list[list[Finding]]:
@@ -19,4 +20,6 @@ def _read(texts: Sequence[str], contexts: Sequence[Context]) -> list[list[Findin
     ]
 
 
-READER = Reader("story", 0, ("side_effect",), _read)
+READER = Reader(
+    "story", 0, (Kind("side_effect", "side_effects", "A side effect that the writer had.", concepts),), _read
+)

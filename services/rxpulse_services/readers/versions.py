@@ -58,7 +58,7 @@ def register_readers(connection: Connection) -> None:
                 reader_versions.insert().values(
                     name=reader.name,
                     version=reader.version,
-                    kinds=" ".join(reader.kinds),
+                    kinds=" ".join(kind.name for kind in reader.kinds),
                     in_use=reader.name not in (found.name for found in rollout.in_use),
                 )
             )

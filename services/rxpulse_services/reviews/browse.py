@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from rxpulse_services.db.tables.reviews import links_with_listings, review_listi
 from rxpulse_services.facts.adverts import NOT_ERASED
 from rxpulse_services.facts.building import STATUSES
 from rxpulse_services.facts.snapshot import Facts, Ids
-from rxpulse_services.readers.stored import ReviewFindings, findings_of
+from rxpulse_services.readers.stored import ReviewFindings, findings_of, read_corrections
 from rxpulse_services.reviews.filters import Filters, Flag
 from rxpulse_services.reviews.notice import notice_for
 from rxpulse_services.reviews.selection import Selection, select_subject
@@ -41,6 +42,11 @@ class ListedFinding(BaseModel):
     detail: str | None = Field(description="For a switch, its reason.")
 
 
+class WrongFinding(BaseModel):
+    kind: str
+    value: str
+
+
 class ListedReview(BaseModel):
     id: int
     source: str
@@ -61,6 +67,7 @@ class ListedReview(BaseModel):
     side_effects: list[SideEffectSpan] = Field(description="Those that the writer had.")
     findings: list[ListedFinding]
     read_for: list[str] = Field(description="The kinds of finding looked for. Empty until it is analysed.")
+    corrections: list[WrongFinding] = Field(description="The findings that an admin has marked as wrong.")
     flag: Flag | None = Field(description="Why it is not counted. A repost may count under another drug.")
 
 
@@ -108,6 +115,7 @@ def load_reviews(store: Store, facts: Facts, ids: Ids, flag: Flag | None = None)
             found = connection.execute(query.where(is_one_of(connection, reviews.c.id, part)))
             rows = {row["id"]: row for row in found.mappings()}
             read = findings_of(connection, part)
+            marked = read_corrections(connection, partial(is_one_of, connection, values=part))
             linked = is_one_of(connection, review_listings.c.review_id, part)
             for id_, name in connection.execute(names.where(linked, listings.c.drug.is_not(None))):
                 products[id_].add(name)
@@ -117,13 +125,20 @@ def load_reviews(store: Store, facts: Facts, ids: Ids, flag: Flag | None = None)
         for id_, by_aspect in zip(part, chances.tolist(), strict=True):
             if id_ in rows:
                 more = {"products": sorted(products[id_]), "flag": flag}
-                yield _listed(rows[id_], facts, by_aspect, more | _findings(read.get(id_)))
+                yield _listed(
+                    rows[id_], facts, by_aspect, more | _findings(read.get(id_), marked.get(id_, []))
+                )
 
 
-def _findings(read: ReviewFindings | None) -> dict[str, Any]:
+def _findings(read: ReviewFindings | None, marks: list[tuple[str, str]]) -> dict[str, Any]:
     kinds, found = read or ([], [])
     effects = [{"start": f.start, "end": f.end, "concept": f.value} for f in found if f.kind == "side_effect"]
-    return {"read_for": kinds, "findings": [f._asdict() for f in found], "side_effects": effects}
+    return {
+        "read_for": kinds,
+        "findings": [f._asdict() for f in found],
+        "side_effects": effects,
+        "corrections": [{"kind": kind, "value": value} for kind, value in marks],
+    }
 
 
 def _listed(row: RowMapping, facts: Facts, chances: list[list[float]], more: dict[str, Any]) -> ListedReview:

@@ -1,6 +1,7 @@
 """The extension point, with a reader of the tests' own."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from sqlalchemy import func, select
@@ -10,8 +11,8 @@ from rxpulse_services.db.blocks import touch_listings
 from rxpulse_services.db.tables.analysis import findings, packed_blocks
 from rxpulse_services.db.tables.names import listings
 from rxpulse_services.facts.snapshot import current_facts
-from rxpulse_services.readers.base import Finding, Reader
-from rxpulse_services.readers.catalog import READERS
+from rxpulse_services.readers.base import Finding, Kind, Reader
+from rxpulse_services.readers.catalog import READERS, kinds
 from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.reviews.backlog import read_backlog
 from rxpulse_services.reviews.browse import list_reviews
@@ -35,7 +36,7 @@ def finder(version, **words):
             for text, context in zip(texts, contexts, strict=True)
         ]
 
-    return Reader("story", version, tuple(words), read)
+    return Reader("story", version, tuple(kinds().get(name, Kind(name, name, "")) for name in words), read)
 
 
 @pytest.fixture
@@ -67,7 +68,7 @@ def stop_after_one_block(store):
 def test_a_new_reader_is_stored_counted_listed_and_quoted(store, load, install):
     load(rated_rows("A", 2, 0, text=TEXT) + rated_rows("A", 1, 0, text="It works well."))
     analyse_reviews(store)
-    install(*READERS, Reader("colours", 1, ("colour",), finder(1, colour="red").read))
+    install(*READERS, replace(finder(1, colour="red"), name="colours"))
     assert (counts(store, "colour"), is_due(store)) == ((0, {}), True)
     analyse_reviews(store)
     assert counts(store, "colour") == (3, {"red": 2})
