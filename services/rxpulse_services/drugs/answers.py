@@ -7,7 +7,9 @@ from pydantic import BaseModel
 
 from rxpulse_services.db.tables.base import now
 from rxpulse_services.facts.snapshot import Facts, Ids
+from rxpulse_services.names.subjects import AnsweredSubject, Drug
 from rxpulse_services.reviews.notice import notice_for
+from rxpulse_services.reviews.selection import Selection
 
 
 class Answer(BaseModel):
@@ -22,6 +24,18 @@ class Provenance(TypedDict):
     notice: str
 
 
+class SubjectAnswer(Answer):
+    """An answer about one brand, ingredient or class."""
+
+    subject: AnsweredSubject
+    drug: Drug
+
+
+class About(Provenance):
+    subject: AnsweredSubject
+    drug: Drug
+
+
 class Period(BaseModel):
     since: date
     until: date
@@ -33,3 +47,9 @@ class Period(BaseModel):
 
 def provenance(facts: Facts, ids: Ids) -> Provenance:
     return {"model": facts.model.version, "as_of": now(), "notice": notice_for(facts, ids)}
+
+
+def about(selection: Selection, ids: Ids) -> About:
+    """The fields of a `SubjectAnswer` on these reviews."""
+    subject = selection.subject
+    return {"subject": subject.answered(), "drug": subject.described(), **provenance(selection.facts, ids)}

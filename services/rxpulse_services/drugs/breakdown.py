@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from rxpulse_services.core.fields import Strict
-from rxpulse_services.drugs.answers import Answer, provenance
+from rxpulse_services.drugs.answers import SubjectAnswer, about
 from rxpulse_services.drugs.display import FIGURES, Display, Grid, figures
 from rxpulse_services.drugs.grouping import Dimension, Dimensions, group_reviews
 from rxpulse_services.drugs.rows import Record, by_aspect, flat
 from rxpulse_services.drugs.summaries import Summary, reviews_link, summarise
 from rxpulse_services.drugs.view import View
-from rxpulse_services.names.lookup import Drug
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.selection import Selection
 
@@ -22,10 +21,9 @@ class GroupSummary(Summary):
     group: dict[Dimension, str]
 
 
-class Breakdown(Answer):
+class Breakdown(SubjectAnswer):
     """The groups' reviews add up to `reviews`."""
 
-    drug: Drug
     by: list[Dimension]
     reviews: int
     groups: list[GroupSummary]
@@ -37,23 +35,22 @@ def breakdown(selection: Selection, options: BreakdownOptions) -> Breakdown:
     summaries = summarise(facts, ids, members, [reviews_link(subject.name, g.filters) for g in groups])
     ordered = sorted(zip(groups, summaries, strict=True), key=lambda pair: pair[0].order)
     return Breakdown(
-        drug=subject.described(),
         by=list(dict.fromkeys(options.by)),
         reviews=len(ids),
         groups=[GroupSummary(group=group.values, **summary) for group, summary in ordered],
-        **provenance(facts, ids),
+        **about(selection, ids),
     )
 
 
 def _rows(found: Breakdown) -> Iterator[Record]:
     for group in found.groups:
-        yield from by_aspect({"drug": found.drug.name, **flat(group.group)}, group)
+        yield from by_aspect({"drug": found.subject.name, **flat(group.group)}, group)
 
 
 def _display(found: Breakdown, filters: Filters) -> Display:
     rows = [(*group.group.values(), *figures(group, filters.aspect)) for group in found.groups]
     return [
-        f"{found.drug.name}, {filters.aspect}: {found.reviews:,} reviews",
+        f"{found.subject.name}, {filters.aspect}: {found.reviews:,} reviews",
         Grid((*found.by, *FIGURES), rows),
     ]
 

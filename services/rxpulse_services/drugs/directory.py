@@ -12,7 +12,7 @@ from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.names import brands, listings
 from rxpulse_services.facts.snapshot import current_facts
 from rxpulse_services.names.ingredients import known_names, name_key, product_name
-from rxpulse_services.names.lookup import Drug, Subject
+from rxpulse_services.names.subjects import Drug, Subject
 
 _SUGGESTED = 10
 

@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 from rxpulse_ml.labels import Aspect
 from rxpulse_services.drugs.summaries import Summary
+from rxpulse_services.names.subjects import AnsweredSubject
 from rxpulse_services.statistics.differences import Difference
 from rxpulse_services.statistics.shares import Share
 
 FIGURES = ("Reviews", "Stars positive", "Stars negative", "Text positive")
+_MOST_NAMED = 20
+_PLURALS = {"ingredient": "Ingredients", "brand": "Brands", "class": "Classes"}
 
 
 class Grid(NamedTuple):
@@ -23,6 +26,22 @@ def figures(summary: Summary, aspect: Aspect) -> tuple[str, ...]:
     """The cells under `FIGURES`."""
     stars, text = summary.ratings[aspect], summary.text[aspect]
     return f"{summary.reviews:,}", *map(interval, (stars.positive, stars.negative, text.positive))
+
+
+def subject_lines(subject: AnsweredSubject) -> list[str]:
+    related = {
+        word: [one.name for one in subject.related if one.kind == kind] for kind, word in _PLURALS.items()
+    }
+    others = [f"{word}: {shortened(names)}." for word, names in related.items() if names]
+    return [
+        *filter(None, [subject.note]),
+        " ".join([f"Subject: the {subject.kind} {subject.name}.", *others]),
+    ]
+
+
+def shortened(names: Sequence[str]) -> str:
+    rest = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def interval(share: Share) -> str:

@@ -13,12 +13,14 @@ from rxpulse_services.facts.snapshot import Ids
 from rxpulse_services.records import vocabulary
 from rxpulse_services.records.vocabulary import UNKNOWN
 from rxpulse_services.reviews.filters import FilterValues
-from rxpulse_services.reviews.selection import Pool, Selection
+from rxpulse_services.reviews.selection import OF_LISTINGS, Pool, Selection
 from rxpulse_services.statistics.periods import Interval, period_bounds, period_name, period_numbers
 
 MAX_GROUPS = 2000
 
-Dimension = Literal["condition", "age", "sex", "time_on_drug", "role", "source", "product", "route", Interval]
+Dimension = Literal[
+    "condition", "age", "sex", "time_on_drug", "role", "source", "drug", "brand", "product", "route", Interval
+]
 Dimensions = Annotated[
     list[Dimension],
     BeforeValidator(lambda value: _split([value] if isinstance(value, str) else value)),
@@ -28,6 +30,7 @@ Dimensions = Annotated[
 _NATURAL_ORDER = {
     name: rank for rank, name in enumerate((*vocabulary.AGES, *vocabulary.SEXES, *vocabulary.TIMES_ON_DRUG))
 }
+_FILTERS = {"condition": "only_condition"} | {name: trait.filter for name, trait in OF_LISTINGS.items()}
 _UNDATED = -(10**6)
 
 
@@ -65,10 +68,8 @@ def within_period(filters: FilterValues, number: int, interval: Interval) -> Fil
 
 def _codes(pool: Pool, ids: Ids, dimension: Dimension) -> tuple[NDArray[Any], list[str]]:
     match dimension:
-        case "product":
-            return pool.products(ids)
-        case "route":
-            return pool.routes(ids)
+        case "drug" | "brand" | "product" | "route":
+            return pool.by_listing(ids, dimension)
         case "month" | "quarter" | "year":
             days = pool.facts["day"].take(ids)
             return np.where(days == 0, _UNDATED, period_numbers(days, dimension)), []
@@ -83,8 +84,8 @@ def _narrowed(group: Group, dimension: Dimension, code: int, names: list[str]) -
         case "month" | "quarter" | "year":
             value, filters = period_name(code, dimension), within_period(group.filters, code, dimension)
         case _:
-            value, field = names[code], "only_product" if dimension == "product" else dimension
-            filters = group.filters | {field: [value] if dimension == "condition" else value}
+            value = names[code]
+            filters = group.filters | {_FILTERS.get(dimension, dimension): value}
     return Group(group.values | {dimension: value}, filters)
 
 

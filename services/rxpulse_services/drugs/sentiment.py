@@ -9,22 +9,20 @@ from pydantic import Field
 
 from rxpulse_ml.labels import Aspect
 from rxpulse_services.db.store import Store
-from rxpulse_services.drugs.answers import Answer, provenance
-from rxpulse_services.drugs.display import Display, Grid, interval
+from rxpulse_services.drugs.answers import SubjectAnswer, about
+from rxpulse_services.drugs.display import Display, Grid, interval, shortened
 from rxpulse_services.drugs.rows import Record, by_aspect
 from rxpulse_services.drugs.summaries import Summary, one_group, reviews_link, star_shares, summarise
 from rxpulse_services.drugs.view import NoOptions, View
 from rxpulse_services.facts.building import STATUSES
-from rxpulse_services.names.lookup import Drug
 from rxpulse_services.reviews.filters import Filters, Flag
 from rxpulse_services.reviews.selection import Selection, period_of, select_subject
 from rxpulse_services.statistics.shares import Shares
 
 
-class Sentiment(Answer, Summary):
+class Sentiment(SubjectAnswer, Summary):
     """`reviews` = scored + unscored + textless + refused."""
 
-    drug: Drug
     first_date: date | None
     last_date: date | None
     sources: dict[str, int]
@@ -51,7 +49,6 @@ def sentiment(selection: Selection, _: NoOptions | None = None) -> Sentiment:
     first, last = period_of(facts, ids) or (None, None)
     sources = zip(facts.traits["source"].names, np.bincount(facts["source"].take(ids)).tolist(), strict=False)
     return Sentiment(
-        drug=subject.described(),
         first_date=first,
         last_date=last,
         sources={source: count for source, count in sources if count},
@@ -60,12 +57,12 @@ def sentiment(selection: Selection, _: NoOptions | None = None) -> Sentiment:
         left_out={flag: len(selection.but(flagged=flag).ids) for flag in get_args(Flag)},
         **dict(zip(STATUSES, np.bincount(statuses, minlength=len(STATUSES)).tolist(), strict=True)),
         **summary,
-        **provenance(facts, ids),
+        **about(selection, ids),
     )
 
 
 def _rows(found: Sentiment) -> Iterator[Record]:
-    return by_aspect({"drug": found.drug.name}, found)
+    return by_aspect({"drug": found.subject.name}, found)
 
 
 def _display(found: Sentiment, _: Filters) -> Display:
@@ -78,8 +75,8 @@ def _display(found: Sentiment, _: Filters) -> Display:
         if (shares := each[aspect]).n
     ]
     return [
-        f"{found.drug.name}: {found.reviews:,} reviews{period}",
-        f"Products: {', '.join(found.drug.products)}",
+        f"{found.subject.name}: {found.reviews:,} reviews{period}",
+        f"Products: {shortened(found.drug.products)}",
         Grid(("Aspect", "From", "n", "Positive", "Neutral", "Negative"), rows),
         f"Model {found.model} scored {found.scored:,} texts; it was trained on {found.trained_on:,}.",
         f"{found.textless:,} reviews have no text, {found.refused:,} no English words, "

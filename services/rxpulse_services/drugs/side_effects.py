@@ -5,18 +5,19 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from rxpulse_ml.labels import Aspect
 from rxpulse_ml.side_effects.vocabulary import concepts
+from rxpulse_services.core.fields import Name
 from rxpulse_services.core.paging import Page, Paging, page_by_rank
-from rxpulse_services.drugs.answers import Answer, provenance
+from rxpulse_services.drugs.answers import SubjectAnswer, about
+from rxpulse_services.drugs.background import Against, Background, background_of
 from rxpulse_services.drugs.display import Display, Grid, interval, points
 from rxpulse_services.drugs.rows import Record, flat
 from rxpulse_services.drugs.summaries import Counted, one_group, reviews_link, star_counts
 from rxpulse_services.drugs.view import View
 from rxpulse_services.facts.snapshot import Facts, Ids
-from rxpulse_services.names.lookup import Drug
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.quotations import Quotation, quotations
 from rxpulse_services.reviews.selection import Selection
@@ -25,12 +26,12 @@ from rxpulse_services.statistics.disproportionality import Disproportionality, d
 from rxpulse_services.statistics.shares import Share, share_of
 
 _QUOTED, _QUOTED_EFFECTS = 3, 5
-_MAIN_CONDITION = 0.1
 
 
 class SideEffectOptions(Paging):
-    against: Literal["all", "condition"] = Field(
-        "all", description="Which other drugs' reviews are the norm."
+    against: Against = Field("all", description="Which other drugs' reviews are the norm.")
+    drug_class: Name | None = Field(
+        None, description="The class or collection that `against` refers to. By default, the main class."
     )
     sort: Literal["reviews", "impact", "signal"] = Field(
         "reviews", description="Most reported; most weight on the ratings; most disproportionate."
@@ -52,17 +53,9 @@ class SideEffect(Counted):
     quotations: list[Quotation] = Field([])
 
 
-class Background(BaseModel):
-    against: Literal["all", "condition"]
-    description: str
-    conditions: list[str]
-    reviews: int
-
-
-class SideEffects(Answer, Page[SideEffect], Counted):
+class SideEffects(SubjectAnswer, Page[SideEffect], Counted):
     """`reviews` counts those whose text was read."""
 
-    drug: Drug
     aspect: Aspect
     waiting: int = Field(description="Reviews with text that has yet to be read.")
     background: Background
@@ -74,7 +67,7 @@ def side_effects(selection: Selection, options: SideEffectOptions) -> SideEffect
     given = {"status": "read"} | selection.filters.given()
     reporting, codes = facts.mentions_in(ids)
     counts = np.bincount(codes, minlength=len(concepts()))
-    background, others = _background(selection, ids, options)
+    background, others = background_of(selection, ids, options.against, options.drug_class)
     unusual: list[Any] = [None] * len(counts)
     if len(ids) and len(others):
         unusual = disproportionality(counts, len(ids), concept_counts(facts, others), len(others))
@@ -104,41 +97,18 @@ def side_effects(selection: Selection, options: SideEffectOptions) -> SideEffect
         effect.quotations = examples
     return SideEffects(
         **dict(page),
-        drug=selection.subject.described(),
         aspect=aspect,
         reviews=len(ids),
         waiting=int(np.count_nonzero(facts["status"].take(selected))) - len(ids),
         background=background,
         **reviews_link(selection.subject.name, given),
-        **provenance(facts, ids),
+        **about(selection, ids),
     )
 
 
 def concept_counts(facts: Facts, ids: Ids) -> NDArray[np.intp]:
     """How many of these reviews report each concept."""
     return np.bincount(facts.mentions_in(ids)[1], minlength=len(concepts()))
-
-
-def _background(selection: Selection, ids: Ids, options: SideEffectOptions) -> tuple[Background, Ids]:
-    facts, conditions = selection.facts, list[str]()
-    if options.against == "condition":
-        codes = facts["condition"].take(ids)
-        tally = np.bincount(codes[facts.is_condition(codes)])
-        main = np.flatnonzero(tally >= max(min(_MAIN_CONDITION * tally.sum(), tally.max(initial=0)), 1))
-        conditions = selection.filters.condition or [facts.traits["condition"].names[code] for code in main]
-    others = selection.background(condition=conditions or selection.filters.condition)
-    others = others[facts["read"].take(others)]
-    if options.against == "all":
-        named = ", ".join(selection.filters.condition)
-        description = f"All other drugs for {named}" if named else "All other drugs"
-    else:
-        others = others if conditions else others[:0]
-        description = (
-            f"Other drugs for {', '.join(conditions) or 'the same condition, which no review names'}"
-        )
-    return Background(
-        against=options.against, description=description, conditions=conditions, reviews=len(others)
-    ), others
 
 
 def _ratings(having: NDArray[np.intp], everyone: NDArray[np.intp]) -> dict[str, Any]:
@@ -168,7 +138,7 @@ def _order(effect: SideEffect, sort: str) -> tuple[float, int, str]:
 def _rows(found: SideEffects) -> Iterator[Record]:
     for effect in found.items:
         yield {
-            "drug": found.drug.name,
+            "drug": found.subject.name,
             **effect.model_dump(include={"concept", "body_system"}),
             "aspect": found.aspect,
             "reviews_read": found.reviews,
@@ -192,7 +162,7 @@ def _display(found: SideEffects, _: Filters) -> Display:
         for e in found.items
     ]
     return [
-        f"{found.drug.name}: {found.reviews:,} texts read, {found.waiting:,} waiting. "
+        f"{found.subject.name}: {found.reviews:,} texts read, {found.waiting:,} waiting. "
         f"Compared with: {found.background.description} ({found.background.reviews:,} texts).",
         Grid((*headings, "PRR", "IC025", "Signal"), rows),
         *(

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.labels import ASPECTS, LABELS, Aspect
 from rxpulse_services.core.fields import Strict
-from rxpulse_services.drugs.answers import Answer, Period, provenance
+from rxpulse_services.drugs.answers import Period, SubjectAnswer, about
 from rxpulse_services.drugs.display import FIGURES, Display, Grid, figures
 from rxpulse_services.drugs.grouping import MAX_GROUPS, within_period
 from rxpulse_services.drugs.rows import Record, by_aspect
@@ -18,7 +18,6 @@ from rxpulse_services.drugs.summaries import Summary, reviews_link, summarise
 from rxpulse_services.drugs.view import View
 from rxpulse_services.facts.building import UNRATED
 from rxpulse_services.facts.snapshot import Facts, Ids
-from rxpulse_services.names.lookup import Drug
 from rxpulse_services.reviews.filters import Filters, FilterValues
 from rxpulse_services.reviews.selection import Selection
 from rxpulse_services.statistics.differences import Difference
@@ -81,8 +80,7 @@ class TrendTest(BaseModel):
         )
 
 
-class Trend(Answer):
-    drug: Drug
+class Trend(SubjectAnswer):
     interval: Interval
     coverage: Period | None = Field(description="From the drug's first review to its last, unfiltered.")
     reviews: int = Field(description="Those of all points, plus `undated`.")
@@ -95,14 +93,13 @@ def trend(selection: Selection, options: TrendOptions) -> Trend:
     ids = selection.ids
     dated = ids[selection.facts["day"].take(ids) != 0]
     return Trend(
-        drug=selection.subject.described(),
         interval=options.interval,
         coverage=Period.of(selection.pool.coverage),
         reviews=len(ids),
         undated=len(ids) - len(dated),
         points=_points(selection, dated, options.interval),
         test=trend_test(selection.facts, dated, selection.filters.aspect),
-        **provenance(selection.facts, ids),
+        **about(selection, ids),
     )
 
 
@@ -181,7 +178,10 @@ def describe_change(test: TrendTest | None) -> str:
 
 def _rows(found: Trend) -> Iterator[Record]:
     for point in found.points:
-        lead = {"drug": found.drug.name, **point.model_dump(include={"period", "since", "until", "covered"})}
+        lead = {
+            "drug": found.subject.name,
+            **point.model_dump(include={"period", "since", "until", "covered"}),
+        }
         summary, unknown = point.summary, dict.fromkeys(("reviews", "reviews_url"))
         yield from by_aspect(lead, summary) if summary else (lead | {"aspect": a} | unknown for a in ASPECTS)
 
@@ -192,7 +192,7 @@ def _display(found: Trend, filters: Filters) -> Display:
         for point in found.points
     ]
     return [
-        f"{found.drug.name}, {filters.aspect}: {found.reviews:,} reviews, "
+        f"{found.subject.name}, {filters.aspect}: {found.reviews:,} reviews, "
         f"of which {found.undated:,} have no date",
         Grid(("Period", *FIGURES), rows),
         describe_change(found.test),

@@ -9,8 +9,8 @@ from pydantic import BaseModel, create_model
 
 from rxpulse_services.core.fields import Strict
 from rxpulse_services.db.store import Store
-from rxpulse_services.drugs.answers import Answer
-from rxpulse_services.drugs.display import Display
+from rxpulse_services.drugs.answers import Answer, SubjectAnswer
+from rxpulse_services.drugs.display import Display, subject_lines
 from rxpulse_services.drugs.rows import Record
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.selection import Selection, select_subject
@@ -49,6 +49,13 @@ class View(Generic[OptionsT, AnswerT]):
     def ask(self, store: Store, name: str = "", /, **keywords: Any) -> AnswerT:
         return self.run(store, name, self.query(**keywords))
 
+    def shown(self, answer: AnswerT, filters: Filters) -> Display:
+        """Its display, with what every answer says of itself."""
+        about = subject_lines(answer.subject) if isinstance(answer, SubjectAnswer) else []
+        return [*self.display(answer, filters), *about, answer.notice]
+
     def table(self, answer: AnswerT) -> Table:
         about = {"model": answer.model, "notice": answer.notice}
+        if isinstance(answer, SubjectAnswer):
+            about |= {"subject": answer.subject.name, "subject_kind": answer.subject.kind}
         return Table.of([record | about for record in self.rows(answer)])

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel, Field
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, Connection, select, true
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.core.errors import ConflictError, NotFoundError
@@ -14,6 +14,7 @@ from rxpulse_services.db.bulk import upsert
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.names import collections
 from rxpulse_services.names.ingredients import name_key
+from rxpulse_services.names.mapping import corrections
 
 MAX_DRUGS = 2000
 
@@ -41,7 +42,7 @@ def built_in_collections() -> dict[str, Collection]:
 
 def list_collections(store: Store) -> list[Collection]:
     with store.read() as connection:
-        own = [Collection(**row) for row in connection.execute(select(collections)).mappings()]
+        own = _stored(connection, true())
     return sorted([*built_in_collections().values(), *own], key=lambda collection: collection.name)
 
 
@@ -50,6 +51,11 @@ def get_collection(store: Store, name: str) -> Collection:
     if name_key(name) not in known:
         raise NotFoundError(f"There is no collection {name!r}.", list(known)[:10])
     return known[name_key(name)]
+
+
+def find_collection(connection: Connection, name: str) -> Collection | None:
+    own = _stored(connection, collections.c.name == name_key(name))
+    return own[0] if own else built_in_collections().get(name_key(name))
 
 
 def save_collection(store: Store, name: str, drugs: Sequence[str]) -> Collection:
@@ -63,7 +69,7 @@ def save_collection(store: Store, name: str, drugs: Sequence[str]) -> Collection
     with store.write() as connection:
         statement = upsert(connection, collections).values(name=name, drugs=members)
         connection.execute(statement.on_conflict_do_update(index_elements=["name"], set_={"drugs": members}))
-    return Collection(name=name, drugs=members)
+    return get_collection(store, name)
 
 
 def delete_collection(store: Store, name: str) -> None:
@@ -71,6 +77,13 @@ def delete_collection(store: Store, name: str) -> None:
     found = get_collection(store, _own_name(name))
     with store.write() as connection:
         connection.execute(collections.delete().where(collections.c.name == found.name))
+
+
+def _stored(connection: Connection, wanted: ColumnElement[bool]) -> list[Collection]:
+    """Members are stored as typed and shown as corrected, so they follow a correction both ways."""
+    rows = connection.execute(select(collections).where(wanted)).all()
+    corrected = corrections(connection) if rows else {}
+    return [Collection(name=name, drugs=sorted({corrected.get(d, d) for d in drugs})) for name, drugs in rows]
 
 
 def _own_name(name: str) -> str:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from pathlib import Path
 from unicodedata import normalize
+
+from rxpulse_services.names.built_in import built_in_names, loosely
 
 _FORM_WORDS = """
     oral top topical iv inj injection injectable subq subcutaneous im intramuscular intravenous misc opht
@@ -20,13 +21,19 @@ _PACKAGING_WORDS = """
     aerolizer continuing contraceptive convenience depot diskhaler diskus dose flexpen kapseal kwikpen m-tab
     month otc pump refill sequels solostar soltab spansule starter statdose sureclick system twisthaler zydis
     eye ear (blue) (green) (orange) (contraceptive) 30-day
+    discmelt solutab respiclick respimat ellipta flextouch penfill autoinjector auto-injector prefilled
+    inhaler foam shampoo suppository enema film lozenge gum troche granules packet emulsion softgel
+    softgels susp soln
 """
 _SALT_WORDS = """
     hcl hydrochloride hbr hydrobromide sodium potassium calcium magnesium maleate mesylate besylate tartrate
     bitartrate succinate fumarate oxalate citrate sulfate phosphate acetate carbonate hyclate monohydrate
-    pamoate dipotassium erbumine lactate
+    pamoate dipotassium erbumine lactate dihydrochloride disodium dihydrate trihydrate hemihydrate anhydrous
+    malate tosylate edisylate napsylate mucate tannate tromethamine meglumine xinafoate dimesylate bisulfate
+    decanoate palmitate valerate propionate dipropionate acetonide cypionate enanthate stearate ethylsuccinate
 """
 _FORMS = frozenset(_FORM_WORDS.split())
+_RELEASES = frozenset({"er", "xr", "xl", "sr", "cr", "dr", "la", "cd", "odt"})
 _MINERAL_WORDS = """
     aluminum ammonium barium calcium chromic cupric ferric ferrous gallium lanthanum magnesium manganese
     potassium silver sodium strontium zinc
@@ -37,6 +44,8 @@ _NUMBER = re.compile(r"#?\d[\d./-]*")
 _AMOUNT = re.compile(
     r"(?<!\S)\d+(?:\.\d+)? ?(?:(?:mg|mcg|ml|hr|hours?)(?:/\S+)?|%)(?!\S)|\((?:bulk|pf|pak|21|28)\)"
 )
+_RATIO = re.compile(r"(?<=\d) / (?=\d)")
+_TITLE = re.compile(r"([^()]+)\(([^()]+)\)\s*")
 _JOINER = re.compile(r"\s*[/+-]\s*| and ")
 
 
@@ -45,23 +54,31 @@ def name_key(name: str) -> str:
     return " ".join(normalize("NFKC", name).casefold().split())
 
 
-@cache
 def known_names() -> dict[str, str]:
     """Every built-in ingredient, brand and combination, each with its drug."""
-    names: dict[str, str] = {}
-    for line in (Path(__file__).parent / "ingredients.txt").read_text("utf-8").splitlines():
-        if not line.startswith("#"):
-            drug, _, others = line.partition(": ")
-            names |= dict.fromkeys([drug, *filter(None, others.split(", "))], drug)
-    return names
+    return built_in_names().drugs
+
+
+def known_name(product: str) -> str | None:
+    """The built-in name that the product goes by: `Toprol-XL 50 mg` goes by toprol."""
+    table = built_in_names()
+    for name in shortenings(product):
+        if found := (name if name in table.drugs else table.spellings.get(loosely(name))):
+            return found
+        if found := _combination(name):
+            return found
+    return None
 
 
 @lru_cache(maxsize=20_000)
 def drug_name(product: str) -> str:
-    """Both `Zoloft oral` and `sertraline HCL 50 mg tablet` are sertraline."""
-    for name in shortenings(product):
-        if drug := known_names().get(name) or _combination(name):
-            return drug
+    """`Zoloft oral`, `sertraline HCL 50 mg tablet` and `Sertraline (Zoloft)` are all sertraline."""
+    if name := known_name(product):
+        return known_names().get(name, name)
+    if _TITLE.fullmatch(product):
+        lead, *others = map(drug_name, title_parts(product) or [""])
+        if is_known(lead) and {lead} == set(others):
+            return lead
     return product_name(product)
 
 
@@ -70,10 +87,25 @@ def is_known(drug: str) -> bool:
     return drug in known_names() or _combination(drug) is not None
 
 
-@lru_cache(maxsize=5000)
 def names_of(drug: str) -> frozenset[str]:
     """The drug's own name and its built-in brands."""
-    return frozenset({drug, *(name for name, owner in known_names().items() if owner == drug)})
+    return built_in_names().names.get(drug) or frozenset({drug})
+
+
+def title_parts(title: str) -> list[str]:
+    """`Metformin (Glucophage, Glumetza, and others)` gives metformin, glucophage and glumetza."""
+    return [product_name(name) for side in title_sides(title) for name in side]
+
+
+def title_sides(title: str) -> tuple[list[str], list[str]]:
+    """The names before the brackets of `Wegovy, Wegovy HD (semaglutide)`, and those inside."""
+    if not (found := _TITLE.fullmatch(title)):
+        return [title], []
+    lead, inside = (
+        [name.strip() for name in re.split(r",|\band others\b", side) if name.strip()]
+        for side in found.groups()
+    )
+    return lead, inside
 
 
 @lru_cache(maxsize=10_000)
@@ -93,17 +125,17 @@ def _ingredient(name: str) -> str:
     return " ".join(words)
 
 
-def product_name(product: str) -> str:
-    """The name without its strength and form: `Effexor XR Oral` is effexor."""
+def product_name(product: str, *, release: bool = False) -> str:
+    """The name without its strength and form: `Effexor XR Oral` is effexor, or with `release`, effexor xr."""
     words = _words(product)
-    while len(words) > 1 and words[-1] in _FORMS:
+    while len(words) > 1 and words[-1] in _FORMS and not (release and words[-1] in _RELEASES):
         words.pop()
     return " ".join(words)
 
 
 def _words(product: str) -> list[str]:
     key = name_key(product)
-    return _AMOUNT.sub(" ", key).replace(",", " ").split() or key.split()
+    return _AMOUNT.sub(" ", _RATIO.sub("/", key)).replace(",", " ").split() or key.split()
 
 
 def shortenings(product: str) -> Iterator[str]:
@@ -113,7 +145,10 @@ def shortenings(product: str) -> Iterator[str]:
         yield " ".join(words)
         yield " ".join(words).rstrip(".")
         last = words.pop().rstrip(".")
-        if last not in _DROPPABLE and not _NUMBER.fullmatch(last):
+        stem, _, mark = last.partition("-")
+        if stem and mark in _RELEASES:
+            words.append(stem)
+        elif last not in _DROPPABLE and not _NUMBER.fullmatch(last):
             return
 
 
@@ -135,6 +170,8 @@ def _combination(name: str) -> str | None:
 @cache
 def _combinations() -> tuple[dict[frozenset[str], str], dict[str, str]]:
     """The listed combinations by their parts, and the names that stand for a single ingredient."""
-    combinations = {frozenset(drug.split("-")): drug for drug in known_names().values()}
+    combinations = {frozenset(drug.split("-")): drug for drug in built_in_names().names}
     single = {name: drug for name, drug in known_names().items() if "-" not in drug}
-    return combinations, {part: part for parts in combinations for part in parts} | single
+    # A hyphen inside one ingredient's name, as in omega-3, leaves pieces that are no ingredients.
+    parts = {part: part for listed in combinations for part in listed if len(part) > 3 and part[0].isalpha()}
+    return combinations, parts | single

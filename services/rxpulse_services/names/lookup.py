@@ -1,73 +1,192 @@
-"""Finding a drug by any of its names."""
+"""From a name to its subject. What you name is what you get."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from pydantic import BaseModel, Field
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, func, or_, select
 
 from rxpulse_services.core.errors import NotFoundError
-from rxpulse_services.db.tables.names import brands, listings
-from rxpulse_services.names.ingredients import known_names, name_key, product_name
-from rxpulse_services.names.mapping import look_up
-from rxpulse_services.names.routes import ROUTES, route_of
+from rxpulse_services.db.bulk import is_one_of
+from rxpulse_services.db.tables.names import collections, listings
+from rxpulse_services.names.brands import (
+    brand_names,
+    brands_of,
+    is_generic,
+    is_listed_under,
+    shares_generic_page,
+)
+from rxpulse_services.names.built_in import loosely
+from rxpulse_services.names.classes import DrugClass, classes_of, find_class
+from rxpulse_services.names.collections import built_in_collections, find_collection
+from rxpulse_services.names.ingredients import drug_name, is_known, name_key, product_name
+from rxpulse_services.names.mapping import corrections, look_up, resolve
+from rxpulse_services.names.subjects import Kind, RelatedSubject, Subject
+from rxpulse_services.names.unknown import unknown_name
 
 
-class Drug(BaseModel):
+class _Listed(NamedTuple):
+    id: int
     name: str
-    products: list[str]
-    routes: list[str] = Field(description="Those that the products' names state.")
+    drug: str
 
 
-@dataclass(frozen=True)
-class Subject:
-    """What a question is about: the listings of one drug, of several, or of all."""
-
-    name: str
-    listings: dict[int, str]
-
-    @property
-    def products(self) -> list[str]:
-        return sorted({name_key(name): name for name in self.listings.values()}.values(), key=name_key)
-
-    def described(self) -> Drug:
-        routes = {route_of(name) for name in self.listings.values()}
-        return Drug(name=self.name, products=self.products, routes=[r for r in ROUTES if r in routes])
-
-    def listing_ids(self, product: str | None = None) -> list[int]:
-        """All listings, or those of one product: its full name, or that name without its form."""
-        if product is None:
-            return list(self.listings)
-        wanted = name_key(product)
-        ids = [id_ for id_, name in self.listings.items() if wanted in _product_names(name)]
-        if not ids:
-            raise NotFoundError(f"{self.name} has no product {product!r}.", self.products)
-        return ids
+def find_subject(connection: Connection, name: str) -> Subject:
+    """A prefix such as `class:` or `collection:` says which is meant where two subjects have one name."""
+    prefix, _, rest = name_key(name).partition(":")
+    finders = [_PREFIXED[prefix]] if prefix in _PREFIXED else [_drug, _own_collection, _class]
+    for finder in finders:
+        if subject := finder(connection, rest.strip() if prefix in _PREFIXED else name):
+            return replace(subject, related=_related(connection, subject))
+    raise unknown_name(connection, name)
 
 
-def _product_names(listing: str) -> set[str]:
-    key = name_key(listing)
-    return {key, key.removesuffix(" oral"), key.partition(" (")[0], product_name(listing)}
+def stored_drugs(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(listings.c.drug).where(listings.c.drug != "").distinct()))
 
 
-def find_drug(connection: Connection, name: str) -> Subject:
+def class_members(connection: Connection, drug_class: DrugClass) -> list[str]:
+    """Those of its drugs that have listings. A drug that an admin has renamed stays in its classes."""
+    renamed = {drug for name, drug in corrections(connection).items() if drug_class.holds(name)}
+    return [drug for drug in stored_drugs(connection) if drug_class.holds(drug) or drug in renamed]
+
+
+def _drug(connection: Connection, name: str) -> Subject | None:
+    """A stored drug's own name always means that drug, since links are made of it."""
+    if own := _listed(connection, listings.c.drug == name_key(name)):
+        return _subject("ingredient", own[0].drug, own)
+    return _brand(connection, name) or _ingredient(connection, name)
+
+
+def _ingredient(connection: Connection, name: str) -> Subject | None:
     drug = look_up(connection, name).drug
-    if found := _listings_of(connection, drug):
-        return Subject(drug, found)
-    known = dict(
-        connection.execute(select(listings.c.name, listings.c.drug).where(listings.c.drug != "")).all()
+    rows = _listed(connection, listings.c.drug == drug)
+    if not rows:
+        # A page's title or a file's row may be all that ties a name to its drug.
+        named = [row.drug for row in _alike(connection, name) if name_key(row.name) == name_key(name)]
+        rows = _listed(connection, listings.c.drug == named[0]) if named else []
+    if not rows:
+        return None
+    drug, note = rows[0].drug, None
+    if not is_generic(name, drug):
+        brand = product_name(name, release=True)
+        note = f"No review is listed under {brand}, so this answers for its ingredient, {drug}."
+    return _subject("ingredient", drug, rows, note)
+
+
+def _brand(connection: Connection, name: str) -> Subject | None:
+    drug = drug_name(name)
+    wanted = brand_names(name, drug)
+    alike = _alike(connection, name)
+    for brand in wanted:
+        if rows := [row for row in alike if is_listed_under(brand, row.name, row.drug)]:
+            notes = [f"No review is listed under {wanted[0]}, so this answers for {brand}."] * (
+                brand != wanted[0]
+            )
+            notes += [
+                f"The page {row.name} also holds the reviews of generic {row.drug}."
+                for row in rows
+                if shares_generic_page(row.name, row.drug)
+            ]
+            taken = _listed(connection, listings.c.drug == brand)
+            return _subject("brand", f"brand:{brand}" if taken else brand, rows, " ".join(notes))
+    return None
+
+
+def _class(connection: Connection, name: str) -> Subject | None:
+    # Amphetamine without reviews must not answer for the amphetamines.
+    return _named_class(connection, name) if look_up(connection, name).origin == "none" else None
+
+
+def _named_class(connection: Connection, name: str) -> Subject | None:
+    if not (found := find_class(name)):
+        return None
+    if not (rows := _of_drugs(connection, class_members(connection, found))):
+        raise NotFoundError(f"No drug of the class {found.name} has reviews yet. Import or scrape some.")
+    return _subject("class", _class_names(connection, [found])[0], rows)
+
+
+def _own_collection(connection: Connection, name: str) -> Subject | None:
+    """The built-in ones are named after conditions, so they need their prefix."""
+    return None if name_key(name) in built_in_collections() else _collection(connection, name)
+
+
+def _collection(connection: Connection, name: str) -> Subject | None:
+    if not (found := find_collection(connection, name)):
+        return None
+    resolved = resolve(connection, [(member, drug_name(member)) for member in found.drugs])
+    plain = {
+        one.name: one.drug for one in resolved if one.origin != "none" and is_generic(one.name, one.drug)
+    }
+    rows, notes = _of_drugs(connection, plain.values()), []
+    for member in found.drugs:
+        if member in plain:
+            continue
+        if own := _drug(connection, member):
+            rows += _listed(connection, is_one_of(connection, listings.c.id, own.listings))
+            notes += filter(None, [own.note])
+        elif drug_class := find_class(member):
+            rows += _of_drugs(connection, class_members(connection, drug_class))
+    if not rows:
+        raise NotFoundError(f"No drug of the collection {found.name} has reviews yet. Import or scrape some.")
+    taken = found.built_in or _drug(connection, found.name)
+    return _subject("class", f"collection:{found.name}" if taken else found.name, rows, " ".join(notes))
+
+
+_PREFIXED: dict[str, Callable[[Connection, str], Subject | None]] = {
+    "brand": _brand,
+    "ingredient": _ingredient,
+    "class": _named_class,
+    "collection": _collection,
+}
+
+
+def _subject(kind: Kind, name: str, rows: Sequence[_Listed], note: str | None = None) -> Subject:
+    drugs = tuple(sorted({row.drug for row in rows}))
+    return Subject(name, {row.id: row.name for row in sorted(rows)}, kind, drugs, note or None)
+
+
+def _related(connection: Connection, subject: Subject) -> list[RelatedSubject]:
+    related = [
+        RelatedSubject.of("ingredient", drug) for drug in subject.drugs if subject.kind != "ingredient"
+    ]
+    if subject.kind == "class":
+        return related
+    rows = _of_drugs(connection, subject.drugs)
+    brands = sorted({names[-1] for row in rows for names in brands_of(row.name, row.drug)})
+    taken = {row.drug for row in _of_drugs(connection, brands)}
+    addresses = (f"brand:{brand}" if brand in taken else brand for brand in brands)
+    related += [RelatedSubject.of("brand", brand) for brand in addresses if brand != subject.name]
+    classes = dict.fromkeys(one for drug in subject.drugs for one in classes_of(drug))
+    return related + [RelatedSubject.of("class", name) for name in _class_names(connection, classes)]
+
+
+def _class_names(connection: Connection, classes: Collection[DrugClass]) -> list[str]:
+    """With the prefix, where a drug or a user's collection has taken the name."""
+    keys = [name_key(one.name) for one in classes]
+    taken = {row.drug for row in _of_drugs(connection, keys)}
+    taken.update(connection.scalars(select(collections.c.name).where(collections.c.name.in_(keys))))
+    return [
+        f"class:{one.name}" if key in taken or is_known(drug_name(key)) else one.name
+        for one, key in zip(classes, keys, strict=True)
+    ]
+
+
+def _alike(connection: Connection, name: str) -> list[_Listed]:
+    """The listings that may go by this name. SQLite lowers ASCII only, but a product's key is folded."""
+    word = loosely(name_key(name).partition("'")[0]).replace(",", " ").partition(" ")[0]
+    columns = (listings.c.key, func.lower(listings.c.name))
+    return (
+        _listed(connection, or_(*(column.contains(word, autoescape=True) for column in columns)))
+        if word
+        else []
     )
-    # A page's title, such as "Praluent (alirocumab)", names its drug too.
-    for product, owner in known.items():
-        if name_key(product) == name_key(name):
-            return Subject(owner, _listings_of(connection, owner))
-    if not known:
-        raise NotFoundError("No drug has reviews yet. Import a file or scrape a drug first.")
-    drugs = set(known.values())
-    names = {*drugs, *connection.scalars(select(brands.c.name))}
-    names |= {other for other, owner in known_names().items() if owner in drugs}
-    raise NotFoundError.among(f"No reviews are stored for {name!r}.", drug, names)
 
 
-def _listings_of(connection: Connection, drug: str) -> dict[int, str]:
-    query = select(listings.c.id, listings.c.name).where(listings.c.drug == drug).order_by(listings.c.id)
-    return dict(connection.execute(query).all())
+def _of_drugs(connection: Connection, drugs: Collection[str]) -> list[_Listed]:
+    return _listed(connection, is_one_of(connection, listings.c.drug, drugs)) if drugs else []
+
+
+def _listed(connection: Connection, wanted: ColumnElement[bool]) -> list[_Listed]:
+    query = select(listings.c.id, listings.c.name, listings.c.drug).where(listings.c.drug != "", wanted)
+    return [_Listed(*row) for row in connection.execute(query)]

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, bindparam, select
 
 from rxpulse_services.core.errors import NotFoundError
-from rxpulse_services.db.blocks import next_revision
+from rxpulse_services.db.blocks import next_revision, touch_listings
 from rxpulse_services.db.bulk import is_one_of, upsert
 from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.store import Store
@@ -34,7 +34,7 @@ def resolve(connection: Connection, stated: Collection[tuple[str, str]]) -> list
     )
     wanted = is_one_of(connection, drug_names.c.name, own.union(*spellings))
     fda = select(drug_names.c.name, drug_names.c.drug).where(drug_names.c.origin == "fda", wanted)
-    listed, corrected = dict(connection.execute(fda).all()), _corrections(connection)
+    listed, corrected = dict(connection.execute(fda).all()), corrections(connection)
     resolved = []
     for (name, drug), spelled in zip(stated, spellings, strict=True):
         origin: Origin = "built-in" if is_known(drug) else "none"
@@ -61,7 +61,7 @@ def show_name(store: Store, name: str) -> DrugName:
 
 def list_corrections(store: Store) -> list[DrugName]:
     with store.read() as connection:
-        return [DrugName(name=n, drug=d, origin="admin") for n, d in sorted(_corrections(connection).items())]
+        return [DrugName(name=n, drug=d, origin="admin") for n, d in sorted(corrections(connection).items())]
 
 
 def correct_name(store: Store, name: str, drug: str) -> DrugName:
@@ -83,9 +83,7 @@ def undo_correction(store: Store, name: str) -> None:
     with store.write() as connection:
         lock_corpus(connection)
         if not _drop_correction(connection, name_key(name)):
-            raise NotFoundError.among(
-                f"{name!r} has no correction.", name_key(name), _corrections(connection)
-            )
+            raise NotFoundError.among(f"{name!r} has no correction.", name_key(name), corrections(connection))
         remap(connection)
 
 
@@ -108,10 +106,11 @@ def remap(connection: Connection) -> int:
     if moved:
         connection.execute(listings.update().where(listings.c.id == bindparam("listing")), moved)
         next_revision(connection)
+        touch_listings(connection, [move["listing"] for move in moved])
     return len(moved)
 
 
-def _corrections(connection: Connection) -> dict[str, str]:
+def corrections(connection: Connection) -> dict[str, str]:
     query = select(drug_names.c.name, drug_names.c.drug).where(drug_names.c.origin == "admin")
     return dict(connection.execute(query).all())
 

@@ -14,6 +14,8 @@ from rxpulse_services.records.vocabulary import UNKNOWN
 
 SEVERAL_PRODUCTS = "several products"
 SEVERAL_ROUTES = "several routes"
+SEVERAL_BRANDS = "several brands"
+SEVERAL_DRUGS = "several drugs"
 
 Flag = Literal["advert", "repost"]
 FilterValues = dict[str, Any]  # the filters in force, as JSON
@@ -45,8 +47,12 @@ class Filters(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     condition: Annotated[list[Name], AS_LIST] = Field(
-        [], max_length=50, description="The whole name, in any case, or `unknown`. Repeat it for several."
+        [],
+        max_length=50,
+        description="A name, synonym or source's label, or `unknown`; narrower conditions count too. "
+        "Repeat it for several.",
     )
+    only_condition: Name | None = Field(None, description="This condition, without its narrower ones.")
     age: _Age | None = Field(None, description="A band, such as 45-54.")
     sex: _Sex | None = None
     time_on_drug: _Time | None = Field(None, description="Such as `1 to 6 months`.")
@@ -54,6 +60,12 @@ class Filters(BaseModel):
     source: Name | None = Field(None, description="Such as `webmd`.")
     product: Name | None = Field(None, description="Listed under this product, and perhaps others.")
     only_product: Name | None = Field(None, description=f"Under this one alone; or `{SEVERAL_PRODUCTS}`.")
+    only_brand: Name | None = Field(
+        None, description=f"Under this one alone; `{SEVERAL_BRANDS}`; or `unknown`."
+    )
+    only_drug: Name | None = Field(
+        None, description=f"Under this one of a class alone; or `{SEVERAL_DRUGS}`."
+    )
     route: _Route | None = Field(None, description="Such as `oral` or `eye`.")
     since: date | None = Field(None, description="The first day counted.")
     until: date | None = Field(None, description="The last day counted.")

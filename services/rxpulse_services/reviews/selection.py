@@ -4,22 +4,47 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rxpulse_services.db.store import Store
+from rxpulse_services.facts.reposts import find_reposts
 from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
+from rxpulse_services.names.brands import brand_of
 from rxpulse_services.names.ingredients import name_key
-from rxpulse_services.names.lookup import Subject, find_drug
+from rxpulse_services.names.lookup import find_subject
 from rxpulse_services.names.routes import route_of
+from rxpulse_services.names.subjects import Subject
 from rxpulse_services.records.vocabulary import UNKNOWN
-from rxpulse_services.reviews.filters import SEVERAL_PRODUCTS, SEVERAL_ROUTES, Filters
+from rxpulse_services.reviews.filters import (
+    SEVERAL_BRANDS,
+    SEVERAL_DRUGS,
+    SEVERAL_PRODUCTS,
+    SEVERAL_ROUTES,
+    Filters,
+)
 from rxpulse_services.reviews.narrowing import narrow
 from rxpulse_services.reviews.search import holding_words
 
 ALL_DRUGS = "all drugs"
+
+
+class ListingTrait(NamedTuple):
+    """What a review has by the listings that it appears under."""
+
+    filter: str
+    value_of: Callable[[str, str], str | None]  # from a listing's name and drug
+    several: str
+
+
+OF_LISTINGS = {
+    "product": ListingTrait("only_product", lambda name, _: name, SEVERAL_PRODUCTS),
+    "brand": ListingTrait("only_brand", brand_of, SEVERAL_BRANDS),
+    "drug": ListingTrait("only_drug", lambda _, drug: drug, SEVERAL_DRUGS),
+    "route": ListingTrait("route", lambda name, _: route_of(name), SEVERAL_ROUTES),
+}
 
 
 @dataclass(frozen=True)
@@ -41,13 +66,24 @@ class Pool:
         """From the first to the last review that counts, whatever the filters."""
         return period_of(self.facts, self.facts.reviews_of(self.links_under(Filters())))
 
+    @cached_property
+    def is_repost(self) -> NDArray[np.bool_]:
+        """For each of the links. A long text counts once in a subject, whatever other subjects hold."""
+        facts, links = self.facts, self.links
+        if self.subject.kind == "ingredient":
+            return facts.link_is_repost[links]
+        ids, places = np.unique(facts["link_review"][links], return_inverse=True)
+        own = {name: facts[name].take(ids) for name in ("long_text", "advert", "genuine", "day")}
+        return find_reposts(own | {"link_review": places}, np.zeros(len(links), dtype=np.int32))
+
     def links_under(self, filters: Filters) -> NDArray[np.intp]:
         """Those that `flagged` and `product` allow."""
         facts, links = self.facts, self.links
-        if filters.flagged == "advert":
-            links = links[facts["advert"][facts["link_review"][links]]]
+        adverts = facts["advert"].take(facts["link_review"][links])
+        if filters.flagged:
+            links = links[adverts if filters.flagged == "advert" else self.is_repost]
         else:
-            links = links[(facts.link_is_repost if filters.flagged else facts.link_counts)[links]]
+            links = links[~(adverts | self.is_repost)]
         if filters.product:
             links = links[np.isin(facts["link_listing"][links], self.subject.listing_ids(filters.product))]
         return links
@@ -58,17 +94,11 @@ class Pool:
             self._matches[words] = self.facts.mask(found)
         return self._matches[words]
 
-    def products(self, ids: Ids) -> tuple[NDArray[Any], list[str]]:
-        return self._by_listing(ids, lambda listing: listing, SEVERAL_PRODUCTS)
-
-    def routes(self, ids: Ids) -> tuple[NDArray[Any], list[str]]:
-        return self._by_listing(ids, route_of, SEVERAL_ROUTES)
-
-    def _by_listing(
-        self, ids: Ids, value_of: Callable[[str], str | None], several: str
-    ) -> tuple[NDArray[Any], list[str]]:
+    def by_listing(self, ids: Ids, dimension: str) -> tuple[NDArray[Any], list[str]]:
         """Each review's one value, as codes and their names. Listings without a value do not count."""
-        values = {id_: value_of(name) for id_, name in self.subject.listings.items()}
+        _, value_of, several = OF_LISTINGS[dimension]
+        known = self.facts.listings  # which lacks a listing that is newer than the facts
+        values = {id_: value_of(*known[id_]) for id_ in self.subject.listings if id_ in known}
         names = [UNKNOWN, *sorted({value for value in values.values() if value}, key=name_key), several]
         listings = self.facts["link_listing"][self.links]
         by_listing = np.zeros(max([listings.max(initial=0), *values]) + 1, dtype=np.int64)
@@ -100,9 +130,13 @@ class Selection:
     def ids(self) -> Ids:
         pool, filters = self.pool, self.filters
         ids = narrow(self.facts, self.facts.reviews_of(pool.links_under(filters)), filters)
-        for wanted, grouping in ((filters.only_product, pool.products), (filters.route, pool.routes)):
-            if wanted:
-                codes, names = grouping(ids)
+        if filters.only_condition:
+            conditions = self.facts.conditions
+            own = conditions.find(filters.only_condition)
+            ids = ids[self.facts["condition"].take(ids) == (conditions.code_of(own.name) if own else -1)]
+        for dimension, trait in OF_LISTINGS.items():
+            if wanted := getattr(filters, trait.filter):
+                codes, names = pool.by_listing(ids, dimension)
                 ids = ids[np.array([name_key(name) == name_key(wanted) for name in names])[codes]]
         return ids[pool.matching(filters.q).take(ids)] if filters.q else ids
 
@@ -113,22 +147,33 @@ class Selection:
         """Another subject's reviews, under the same filters and at the same moment."""
         return select_subject(self.pool.store, name, self.filters, self.facts)
 
-    def background(self, **changes: Any) -> Ids:
-        """The other drugs' reviews that pass the same filters. A product names the subject, so is dropped."""
-        filters = self.filters.but(product=None, only_product=None, **changes)
-        ids = select_all(self.pool.store, filters, self.facts).ids
-        return ids[~self.facts.mask(self.facts["link_review"][self.pool.links]).take(ids)]
+    def background(self, *, within: str | None = None, outside: str | None = None, **changes: Any) -> Ids:
+        """The other drugs' reviews that pass the same filters, within or outside a class if one is named.
+
+        Filters that name a part of the subject are dropped. A brand's own ingredient is no other drug.
+        """
+        store, facts = self.pool.store, self.facts
+        filters = self.filters.but(
+            product=None, only_product=None, only_brand=None, only_drug=None, **changes
+        )
+        others = (
+            select_subject(store, within, filters, facts) if within else select_all(store, filters, facts)
+        )
+        drugs = {*self.subject.drugs, *(self.of(outside).subject.drugs if outside else ())}
+        own = np.isin(facts.link_drugs, [facts.drugs[drug] for drug in drugs if drug in facts.drugs])
+        return others.ids[~facts.mask(facts["link_review"][own]).take(others.ids)]
 
     def by_drug(self) -> tuple[Ids, NDArray[np.int32]]:
         """Each review with the code of each drug whose own selection holds it."""
         facts, filters = self.facts, self.filters
         links = self.pool.links_under(filters)
-        chosen = facts.mask(self.but(only_product=None, route=None).ids)
+        by_listings = {trait.filter: getattr(filters, trait.filter) for trait in OF_LISTINGS.values()}
+        chosen = facts.mask(self.but(**dict.fromkeys(by_listings)).ids)
         ids, drugs = facts.reviews_and_drugs_of(links[chosen.take(facts["link_review"][links])])
-        if not (filters.only_product or filters.route):
+        if not any(by_listings.values()):
             return ids, drugs
-        # These two ask what else a review is listed under, which each drug answers for itself.
-        own = Filters(only_product=filters.only_product, route=filters.route, flagged=filters.flagged)
+        # These ask what else a review is listed under, which each drug answers for itself.
+        own = Filters(**by_listings, flagged=filters.flagged)
         names, kept = list(facts.drugs), np.zeros(len(ids), dtype=np.bool_)
         for code in np.unique(drugs):
             listed = {id_: name for id_, (name, drug) in facts.listings.items() if drug == names[code]}
@@ -141,7 +186,7 @@ def select_subject(
     store: Store, name: str, filters: Filters | None = None, facts: Facts | None = None
 ) -> Selection:
     with store.read() as connection:
-        subject = find_drug(connection, name)
+        subject = find_subject(connection, name)
     return Selection(Pool(store, facts or current_facts(store), subject), filters or Filters())
 
 

@@ -1,41 +1,30 @@
-"""Named sets of stored reviews: a collection, a data set or a drug."""
+"""Named sets of stored reviews: a collection, a data set or any subject."""
 
-from sqlalchemy import Connection, select
+from sqlalchemy import select
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.names import listings
-from rxpulse_services.names.collections import list_collections
-from rxpulse_services.names.ingredients import name_key
+from rxpulse_services.names.collections import find_collection
 from rxpulse_services.names.listings import dataset_listing
-from rxpulse_services.names.lookup import find_drug
-from rxpulse_services.names.mapping import look_up
+from rxpulse_services.names.lookup import find_subject
 
 
 def listings_of_set(store: Store, name: str) -> list[int]:
+    """Here a collection outranks a drug of its name."""
     kind, _, rest = name.partition(":")
     kinds, name = ({kind}, rest) if kind in ("collection", "dataset") else ({"collection", "dataset"}, name)
-    collection = next((c for c in list_collections(store) if c.name == name_key(name)), None)
     with store.read() as connection:
-        dataset = connection.scalar(select(listings.c.id).where(listings.c.key == dataset_listing(name).key))
-        found = {}
-        if dataset and "dataset" in kinds:
-            found["dataset"] = [dataset]
-        if collection and "collection" in kinds:
-            found["collection"] = _listings_of_drugs(connection, collection.drugs)
-        if len(found) == 2:
+        named = select(listings.c.id).where(listings.c.key == dataset_listing(name).key)
+        dataset = connection.scalar(named) if "dataset" in kinds else None
+        collection = find_collection(connection, name) if "collection" in kinds else None
+        if dataset and collection:
             raise InvalidInputError(
                 f"{name!r} could mean collection:{name} or dataset:{name}. Write one of those."
             )
-        if not found and len(kinds) == 1:
+        if dataset:
+            return [dataset]
+        if not collection and len(kinds) == 1:
             raise NotFoundError(f"There is no {kind} {name!r}.")
-        ids = next(iter(found.values())) if found else find_drug(connection, name).listing_ids()
-    if not ids:
-        raise NotFoundError(f"No drug of the collection {name} has reviews yet. Import or scrape some.")
-    return ids
-
-
-def _listings_of_drugs(connection: Connection, names: list[str]) -> list[int]:
-    drugs = {look_up(connection, name).drug for name in names}
-    return list(connection.scalars(select(listings.c.id).where(listings.c.drug.in_(drugs))))
+        return find_subject(connection, f"collection:{name}" if collection else name).listing_ids()
