@@ -22,7 +22,8 @@ def unknown_name(connection: Connection, name: str) -> NotFoundError:
     found, typed = look_up(connection, name), product_name(name)
     if found.origin != "none":
         meant = "" if found.drug == typed else f" ({found.drug})"
-        return NotFoundError(f"No reviews are stored for {name!r}{meant}. Import or scrape some.")
+        combinations = sorted(drug for drug in drugs if f"-{found.drug}-" in f"-{drug}-")
+        return NotFoundError(f"No reviews are stored for {name!r}{meant}.", combinations[:_MOST])
     message = f"No reviews are stored for {name!r}."
     if name_key(name) in built_in_collections():
         return NotFoundError(message, [f"collection:{name_key(name)}"])

@@ -110,7 +110,7 @@ def test_filters_count_and_list_the_same_reviews(store, load):
             if not (cursor := page.next_cursor):
                 break
         assert sorted(review.text for review in listed) == expected, given
-        assert drug_sentiment(store, "Zoloft", filters).reviews == len(expected)
+        assert drug_sentiment(store, "sertraline", filters).reviews == len(expected)
         days = [review.date or date.min for review in listed]
         assert days == sorted(days, reverse=True)
 
@@ -118,7 +118,7 @@ def test_filters_count_and_list_the_same_reviews(store, load):
 def test_names_match_whole_and_near_misses_are_suggested(store, load):
     load(invented_rows(3, 0, "Lexapro") + invented_rows(2, 1, "Lisinopril-HCTZ"))
     for name, suggestion in (
-        ("citalopram", "escitalopram"),
+        ("escitalopam", "escitalopram"),
         ("lexapor", "lexapro"),
         ("lisinopril", "lisinopril-hydrochlorothiazide"),
     ):
