@@ -24,6 +24,7 @@ class Review:
     time_on_drug: str | None = None
     condition: str | None = None
     helpful_votes: int | None = None
+    fields: dict[str, str] | None = None  # the columns that the user chose to keep
 
     def __reduce__(self) -> tuple[object, ...]:
         """Several times faster between processes than the default for slots."""
