@@ -1,24 +1,25 @@
-"""Scoring a file: the user's columns and row order, with ours added."""
+"""Scoring a file: the user's own file, with our columns added."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel
+import numpy as np
+from pydantic import BaseModel, Field
 
-from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.labels import LABELS
 from rxpulse_ml.model import Model
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.models.classify import score_texts
 from rxpulse_services.records.columns import best_header, locate
 from rxpulse_services.records.reader import ReadOptions, review_text
-from rxpulse_services.tables.base import Row
+from rxpulse_services.tables.base import Added, NoHeaderError, Row
+from rxpulse_services.tables.copying import write_copy
 from rxpulse_services.tables.opening import open_table
-from rxpulse_services.tables.output import as_text, csv_writer
 
 _BATCH = 1000
 _IN_HAND = 2
@@ -29,55 +30,69 @@ class FileScores(BaseModel):
     scored: int
     failed: int
     model: str
+    ending: str = Field(description="The usual ending of the input's format, such as .xlsx.")
 
 
 def score_file(
     model: Model, path: Path, output: Path, options: ReadOptions | None = None, progress: Progress = silent
 ) -> FileScores:
-    """Write CSV, or TSV if `output` ends in .tsv."""
+    """Write the file in its own format, unless the ending of `output` asks for another."""
     options = options or ReadOptions()
     table = open_table(path, partial(best_header, options.columns), options.sheet)
     place = locate(table.header, options.columns, "text")
     if place is None:
-        raise InvalidInputError("The file has no text column. Name it with --column text=NAME.")
-    if output.exists() and output.samefile(path):
-        raise InvalidInputError("The output would replace the input. Choose another name.")
-    ours = [f"{aspect}_{part}" for aspect in model.manifest.aspects for part in ("label", *LABELS)]
-    ours += ["model", "error"]
-    while set(ours) & set(table.header):
-        ours = [f"rxpulse_{name}" for name in ours]
+        raise NoHeaderError()
+    columns = _columns(model)
+    while not columns.keys().isdisjoint(table.header):
+        columns = {f"rxpulse_{name}": kind for name, kind in columns.items()}
+    done = FileScores(rows=0, scored=0, failed=0, model=model.version, ending=table.ending)
 
-    rows, total, failed = iter(table), 0, 0
-    with csv_writer(output) as writer:
-        writer.writerow([*map(as_text, table.header), *ours])
-        for scored in _scored_batches(model, rows, place):
+    def score(rows: list[Row]) -> Added:
+        texts = ["" if row.fault else review_text(row.cells[place]) for row in rows]
+        return Added(rows, _values(model, rows, texts))
+
+    def counted() -> Iterator[Added]:
+        for batch in _in_order(score, iter(table)):
             progress(table.share_read, "scoring rows")
-            writer.writerows(scored)
-            total += len(scored)
-            failed += sum(1 for cells in scored if cells[-1])
-    return FileScores(rows=total, scored=total - failed, failed=failed, model=model.version)
+            done.rows += len(batch.rows)
+            done.scored += batch.columns[-1].count(None)
+            done.failed = done.rows - done.scored
+            yield batch
+
+    write_copy(table, path, output, columns, counted())
+    return done
 
 
-def _scored_batches(model: Model, rows: Iterator[Row], place: int) -> Iterator[list[list[str]]]:
-    """In order. A network releases the interpreter, so it scores one batch while another is written."""
+def _columns(model: Model) -> dict[str, type]:
+    """Their names and types, in the order of `_values`. The error stays last."""
+    columns: dict[str, type] = {}
+    for aspect in model.manifest.aspects:
+        columns |= {f"{aspect}_label": str} | {f"{aspect}_{label}": float for label in LABELS}
+    return columns | {"model": str, "error": str}
+
+
+def _values(model: Model, rows: list[Row], texts: list[str]) -> list[list[Any]]:
+    """A list for each column, with a value or None for each row."""
+    scored = score_texts(model, texts)
+    columns: list[list[Any]] = []
+    for chances in scored.probabilities.transpose(1, 2, 0):
+        columns.append(np.array(LABELS, dtype=object)[chances.argmax(axis=0)].tolist())
+        columns += chances.round(6).tolist()
+    errors = scored.errors.copy()
+    for place in [place for place, error in enumerate(errors) if error]:
+        for column in columns:
+            column.insert(place, None)
+        if rows[place].fault:
+            errors[place] = f"Line {rows[place].line}: {rows[place].fault}."
+    return [*columns, [model.version] * len(rows), errors]
+
+
+def _in_order(score: Callable[[list[Row]], Added], rows: Iterator[Row]) -> Iterator[Added]:
+    """A network releases the interpreter, so it scores one batch while another is written."""
     with ThreadPoolExecutor(_IN_HAND) as pool:
-        running: deque[Future[list[list[str]]]] = deque()
+        running: deque[Future[Added]] = deque()
         while batch := list(islice(rows, _BATCH)):
-            running.append(pool.submit(list, _with_scores(model, batch, place)))
+            running.append(pool.submit(score, batch))
             if len(running) > _IN_HAND:
                 yield running.popleft().result()
-        yield from (batch_done.result() for batch_done in running)
-
-
-def _with_scores(model: Model, batch: list[Row], place: int) -> Iterator[list[str]]:
-    scored = score_texts(model, ["" if row.fault else review_text(row.cells[place]) for row in batch])
-    answers = zip(scored.probabilities.tolist(), scored.probabilities.argmax(axis=2).tolist(), strict=True)
-    empty = [""] * (4 * len(model.manifest.aspects))
-    for row, error in zip(batch, scored.errors, strict=True):
-        cells = list(map(as_text, row.cells))
-        if error:
-            yield [*cells, *empty, model.version, f"Line {row.line}: {row.fault}." if row.fault else error]
-            continue
-        for (negative, neutral, positive), best in zip(*next(answers), strict=True):
-            cells += LABELS[best], f"{negative:.6f}", f"{neutral:.6f}", f"{positive:.6f}"
-        yield [*cells, model.version, ""]
+        yield from (future.result() for future in running)

@@ -15,14 +15,14 @@ _STARTS: dict[Format, bytes] = {
     "xlsx": rb"PK\x03\x04",
     "xls": rb"\xd0\xcf\x11\xe0",
     "parquet": rb"PAR1",
-    "json": rb'(?:\xef\xbb\xbf)?\s*(?:(?:#|//|```).*\n\s*)?(?:\[\s*[]{]|\{\s*")',
+    "json": rb'(?:\xef\xbb\xbf)?\s*(?:(?:#|//|```).*\n\s*)?(?:\[\s*[][{]|\{\s*")',
     "html": rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|!--)",
 }
 
 
 def format_of(source: Source) -> Format:
     with source.open() as content:
-        start = content.read(1024)
+        start = content.read(1024).translate(None, b"\0\xfe\xff")  # so UTF-16 starts as ASCII does
     return next((name for name, pattern in _STARTS.items() if re.match(pattern, start)), "delimited")
 
 

@@ -1,84 +1,125 @@
 """Excel workbooks."""
 
-import marshal
-import warnings
-from collections.abc import Iterator
-from itertools import islice
-from tempfile import TemporaryFile
-from typing import Any
-from zipfile import ZipFile
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import IO, Any
+from xml.sax.saxutils import escape
+from zipfile import ZIP_DEFLATED, ZipFile
 
-from openpyxl import load_workbook
+from openpyxl.utils.cell import get_column_letter
 
-from rxpulse_ml.errors import InvalidInputError
+from rxpulse_services.core.questions import OpenQuestionError, choice
 from rxpulse_services.tables.base import (
     FIRST_ROWS,
-    MAX_COLUMNS,
+    Added,
     FindHeader,
     NoHeaderError,
     Row,
-    WhichSheetError,
-    cell_text,
+    added_by_row,
 )
 from rxpulse_services.tables.source import Source
+from rxpulse_services.tables.spool import SpooledRows
+from rxpulse_services.tables.writing import xml_text
+from rxpulse_services.tables.xlsx_parts import SheetRow, Workbook, open_workbook
 
-_EXCEL_ROWS = 2**20
+_BLOCK = 2**16
+_DIMENSION = re.compile(rb'(<(?:\w+:)?dimension ref="[A-Z]+\d+:)([A-Z]+)')
 
 
 class WorkbookTable:
-    """Parsing a sheet is slow, so it is done once, into a temporary file of plain rows."""
+    ending = ".xlsx"
 
     def __init__(self, source: Source, find_header: FindHeader, sheet: str | None) -> None:
-        self._rows = TemporaryFile()  # noqa: SIM115 - lives as long as the table
-        self._count = 0
-        self.share_read = 0.0
-        try:
-            # openpyxl warns of every style or extension that it does not keep.
-            with source.seekable() as file, warnings.catch_warnings(action="ignore"):
-                source.check_size(sum(entry.file_size for entry in ZipFile(file).infolist()))
-                self._read(load_workbook(file, read_only=True, data_only=True), find_header, sheet)
-        except InvalidInputError:
-            raise
-        except Exception:  # zipfile and openpyxl meet damage with a dozen kinds of error
-            raise InvalidInputError(
-                "The file is not a whole XLSX workbook. Save it again, or unzip it."
-            ) from None
+        self._source = source
+        with open_workbook(source) as book:
+            book.load_values()
+            self.sheet, top = _find_table(book, find_header, sheet)
+            self._header_line = top.number
+            rows = (
+                Row(row.number, row.cells)
+                for row in book.rows(self.sheet)
+                if row.number > top.number and any(map(str.strip, row.cells)) and row.cells != top.cells
+            )
+            self._rows = SpooledRows(source, rows, len(top.cells))
+        self.header = top.cells + [""] * (self._rows.width - len(top.cells))
+
+    @property
+    def share_read(self) -> float:
+        return self._rows.share_read
 
     def __iter__(self) -> Iterator[Row]:
-        self._rows.seek(0)
-        for index in range(self._count):
-            self.share_read = index / self._count
-            yield Row(*marshal.load(self._rows))
+        return iter(self._rows)
 
-    def _read(self, workbook: Any, find_header: FindHeader, wanted: str | None) -> None:
-        headers = {}
-        for sheet in workbook.worksheets:
-            if sheet.title == wanted or (wanted is None and sheet.sheet_state == "visible"):
-                top = list(islice(_cells(sheet), FIRST_ROWS))
-                if (best := find_header(top)) is not None:
-                    headers[sheet.title] = best, top[best]
-        if len(headers) > 1 or (wanted and wanted not in workbook.sheetnames):
-            raise WhichSheetError(list(headers or workbook.sheetnames))
-        if not headers:
-            raise NoHeaderError()
-        [(title, (best, self.header))] = headers.items()
-        self.sheet: str = title
-        for line, cells in islice(enumerate(_cells(workbook[title]), 1), best + 1, _EXCEL_ROWS):
-            if any(map(str.strip, cells)) and cells != self.header:
-                marshal.dump((line, (cells + [""] * len(self.header))[: len(self.header)]), self._rows)
-                self._count += 1
+    def copy_with(self, columns: Mapping[str, type], batches: Iterable[Added], file: IO[bytes]) -> None:
+        """Cells are put into the sheet's XML, and all else is copied: formulas, styles, charts and sheets."""
+        added = chain([(Row(self._header_line, []), tuple(columns))], added_by_row(batches))
+        with open_workbook(self._source) as book, ZipFile(file, "w", ZIP_DEFLATED) as copy:
+            for part in dict.fromkeys(book.archive.namelist()):
+                large = book.archive.getinfo(part).file_size > 2**27
+                with book.archive.open(part) as old, copy.open(part, "w", force_zip64=large) as new:
+                    if part == book.sheets[self.sheet].part:
+                        rows = book.rows(self.sheet, values=False)
+                        new.writelines(self._with_cells(old, rows, added, len(columns)))
+                    shutil.copyfileobj(old, new)
+
+    def _with_cells(
+        self, old: IO[bytes], rows: Iterator[SheetRow], added: Iterable[tuple[Row, Sequence[Any]]], count: int
+    ) -> Iterator[bytes]:
+        first, last = len(self.header) + 1, len(self.header) + count
+        letters = list(map(get_column_letter, range(first, last + 1)))
+        for (line, _, _), values in added:
+            row = next(row for row in rows if row.number == line)
+            # Empty cells that only carry a style make way for ours.
+            cut = next((start for column, start in row.starts if column >= first), row.end)
+            resume = next((start for column, start in row.starts if column > last), row.end)
+            if not old.tell():
+                start = old.read(min(cut, _BLOCK))
+                yield _DIMENSION.sub(
+                    lambda found: found[1] + _later(found[2], letters[-1].encode()), start, 1
+                )
+            while block := old.read(min(max(cut - old.tell(), 0), _BLOCK)):
+                yield block
+            old.seek(max(resume, old.tell()))
+            cells = (
+                _cell(row.prefix, f"{letter}{line}", value)
+                for letter, value in zip(letters, values, strict=True)
+            )
+            yield "".join(cells).encode()
 
 
 def visible_sheets(source: Source) -> list[str]:
-    with source.seekable() as file, warnings.catch_warnings(action="ignore"):
-        book = load_workbook(file, read_only=True)
-        return [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    with open_workbook(source) as book:
+        return [name for name, sheet in book.sheets.items() if sheet.visible]
 
 
-def _cells(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # some programs state too small a size, which would cut rows off
-    for values in sheet.iter_rows(values_only=True):
-        cells = list(map(cell_text, values[:MAX_COLUMNS]))
-        while cells and not cells[-1]:
-            cells.pop()
-        yield cells
+def _find_table(book: Workbook, find_header: FindHeader, wanted: str | None) -> tuple[str, SheetRow]:
+    headers = {}
+    for name, sheet in book.sheets.items():
+        if name == wanted or (wanted is None and sheet.visible):
+            top = list(islice((row for row in book.rows(name) if row.cells), FIRST_ROWS))
+            if (best := find_header([row.cells for row in top])) is not None:
+                headers[name] = top[best]
+    if len(headers) > 1:
+        raise OpenQuestionError(choice("Several sheets hold a table.", "sheet", *headers))
+    if wanted and book.sheets and wanted not in book.sheets:
+        raise OpenQuestionError(choice(f"The workbook has no sheet {wanted!r}.", "sheet", *book.sheets))
+    if not headers:
+        raise NoHeaderError()
+    return headers.popitem()
+
+
+def _later(one: bytes, other: bytes) -> bytes:
+    return max(one, other, key=lambda letters: (len(letters), letters))
+
+
+def _cell(x: str, place: str, value: Any) -> str:
+    """`x` is the sheet's namespace prefix. An inline string is never a formula."""
+    if value is None or value == "":
+        return ""
+    if isinstance(value, int | float):
+        kind = "b" if isinstance(value, bool) else "n"
+        return f'<{x}c r="{place}" t="{kind}"><{x}v>{value + 0}</{x}v></{x}c>'
+    text = escape(xml_text(str(value)))
+    return f'<{x}c r="{place}" t="inlineStr"><{x}is><{x}t>{text}</{x}t></{x}is></{x}c>'

@@ -1,5 +1,6 @@
 """A table as CSV, TSV, XLSX, JSON Lines or Parquet, a piece at a time."""
 
+import codecs
 import csv
 import io
 import re
@@ -14,7 +15,8 @@ from typing import Any, Literal, NamedTuple
 from pydantic_core import to_json
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_services.tables.output import as_text, replacing
+from rxpulse_services.tables.cells import as_text
+from rxpulse_services.tables.output import replacing
 
 FileFormat = Literal["csv", "tsv", "xlsx", "jsonl", "parquet"]
 
@@ -30,6 +32,7 @@ _ENDINGS |= {f".{name}": name for name in MEDIA_TYPES}
 _ROWS_AT_ONCE = 5000
 _ROWS_PER_SHEET = 1_048_575
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 
 
 class Table(NamedTuple):
@@ -47,7 +50,7 @@ class Table(NamedTuple):
 def encode(table: Table, file_format: FileFormat) -> Iterator[bytes]:
     match file_format:
         case "csv" | "tsv":
-            return _delimited(table, "," if file_format == "csv" else "\t")
+            return delimited(table.columns, table.rows, "," if file_format == "csv" else "\t")
         case "jsonl":
             lines = (to_json(dict(zip(table.columns, row, strict=True))) + b"\n" for row in table.rows)
             return map(b"".join, _batches(lines))
@@ -62,7 +65,8 @@ def write_table(table: Table, path: Path) -> None:
     if path.suffix.lower() not in _ENDINGS:
         raise InvalidInputError(f"End the output's name with one of: .{', .'.join(MEDIA_TYPES)}.")
     with replacing(path) as draft, draft.open("wb") as file:
-        file.writelines(encode(table, _ENDINGS[path.suffix.lower()]))
+        pieces = encode(table, file_format := _ENDINGS[path.suffix.lower()])
+        file.writelines(for_excel(pieces) if file_format in ("csv", "tsv") else pieces)
 
 
 def _batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
@@ -70,15 +74,29 @@ def _batches(rows: Iterable[Any]) -> Iterator[list[Any]]:
     return iter(lambda: list(islice(remaining, _ROWS_AT_ONCE)), [])
 
 
-def _delimited(table: Table, separator: str) -> Iterator[bytes]:
+def delimited(header: Iterable[str], rows: Iterable[Sequence[Any]], separator: str) -> Iterator[bytes]:
     def lines(rows: Iterable[Iterable[Any]]) -> bytes:
         buffer = io.StringIO()
         safe = ([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
         csv.writer(buffer, delimiter=separator).writerows(safe)
         return buffer.getvalue().encode()
 
-    yield lines([table.columns])
-    yield from map(lines, _batches(table.rows))
+    yield lines([header])
+    yield from map(lines, _batches(rows))
+
+
+def for_excel(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """CSV with the byte order mark without which Excel garbles UTF-8. A short file in ASCII needs none."""
+    start = list(islice(pieces, 3))
+    if len(start) == 3 or not all(map(bytes.isascii, start)):
+        yield codecs.BOM_UTF8
+    yield from start
+    yield from pieces
+
+
+def xml_text(text: str) -> str:
+    """Without what XML cannot hold, and with Excel's escape before what only looks like one."""
+    return _LIKE_AN_ESCAPE.sub("_x005F_", _NOT_IN_XML.sub(" ", text))
 
 
 def _workbook(table: Table) -> Iterator[bytes]:
@@ -97,7 +115,7 @@ def _workbook(table: Table) -> Iterator[bytes]:
     def cell(value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        value = _NOT_IN_XML.sub(" ", value)
+        value = xml_text(value)
         if not value.startswith(("=", "#")):
             return value
         typed = WriteOnlyCell(sheet, value)
@@ -115,9 +133,8 @@ def _workbook(table: Table) -> Iterator[bytes]:
         yield from iter(partial(file.read, 2**20), b"")
 
 
-def _parquet(table: Table) -> Iterator[bytes]:
+def arrow_schema(columns: Mapping[str, type]) -> Any:
     import pyarrow as pa
-    from pyarrow.parquet import ParquetWriter
 
     kinds = {
         bool: pa.bool_(),
@@ -126,7 +143,14 @@ def _parquet(table: Table) -> Iterator[bytes]:
         date: pa.date32(),
         datetime: pa.timestamp("us"),
     }
-    schema = pa.schema({name: kinds.get(kind, pa.string()) for name, kind in table.columns.items()})
+    return pa.schema({name: kinds.get(kind, pa.string()) for name, kind in columns.items()})
+
+
+def _parquet(table: Table) -> Iterator[bytes]:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetWriter
+
+    schema = arrow_schema(table.columns)
     sink = io.BytesIO()
     # The writer counts its own position, so what has been sent can be dropped.
     with ParquetWriter(sink, schema, compression="zstd") as writer:

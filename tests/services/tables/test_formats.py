@@ -85,13 +85,13 @@ def test_every_format_reads_and_scores_like_csv(name, pack, tmp_path):
     scored = []
     for path in (clean, tmp_path / "f"):
         score_file(load_model(), path, tmp_path / "out.csv")
-        with (tmp_path / "out.csv").open(newline="", encoding="utf-8") as file:
+        with (tmp_path / "out.csv").open(newline="", encoding="utf-8-sig") as file:
             scored.append([(row["text"], row["satisfaction_positive"]) for row in csv.DictReader(file)])
     assert scored[0] == scored[1] and len(scored[0]) == len(ROWS)
 
 
 def test_a_workbooks_own_troubles(tmp_path):
-    with pytest.raises(InvalidInputError, match="--sheet: A, B"):
+    with pytest.raises(InvalidInputError, match="sheet='A' or sheet='B'"):
         read(tmp_path / "f", xlsx(sheets="AB"))
     rows = [TYPED[0] | {"age": datetime(2024, 7, 12)}, TYPED[0] | {"satisfaction": 9.5}]
     (_, review), rejected = read(tmp_path / "f", xlsx(rows, "AB"), sheet="B")
@@ -145,7 +145,7 @@ def test_an_export_comes_back_whole_and_in_the_papers_layout(store, load, tmp_pa
     assert here == there
 
     done = export_reviews(store, tmp_path / "paper.csv", ["veltrazine"], "paper")
-    with (tmp_path / "paper.csv").open(newline="", encoding="utf-8") as file:
+    with (tmp_path / "paper.csv").open(newline="", encoding="utf-8-sig") as file:
         header, *rows = csv.reader(file)
     assert header == ["comment", "date", "drug", "effectiveness", "ease of use", "satisfaction"]
     assert (done.rows, done.left_out, rows[1][1]) == (13, 1, "1/13/2020 3:30:01 PM")
