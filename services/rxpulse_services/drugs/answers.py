@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import TypedDict
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from rxpulse_services.db.tables.base import now
 from rxpulse_services.facts.snapshot import Facts, Ids
@@ -14,12 +14,14 @@ from rxpulse_services.reviews.selection import Selection
 
 class Answer(BaseModel):
     model: str
+    reader: str = Field(description="The version that gave the findings.")
     as_of: datetime
     notice: str
 
 
 class Provenance(TypedDict):
     model: str
+    reader: str
     as_of: datetime
     notice: str
 
@@ -46,7 +48,12 @@ class Period(BaseModel):
 
 
 def provenance(facts: Facts, ids: Ids) -> Provenance:
-    return {"model": facts.model.version, "as_of": now(), "notice": notice_for(facts, ids)}
+    return {
+        "model": facts.model.version,
+        "reader": facts.reader,
+        "as_of": now(),
+        "notice": notice_for(facts, ids),
+    }
 
 
 def about(selection: Selection, ids: Ids) -> About:

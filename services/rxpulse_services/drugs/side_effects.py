@@ -19,6 +19,7 @@ from rxpulse_services.drugs.summaries import Counted, one_group, reviews_link, s
 from rxpulse_services.drugs.view import View
 from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.reviews.filters import Filters
+from rxpulse_services.reviews.finding_filters import with_finding
 from rxpulse_services.reviews.quotations import Quotation, quotations
 from rxpulse_services.reviews.selection import Selection
 from rxpulse_services.statistics.differences import Difference, difference_of
@@ -63,36 +64,33 @@ class SideEffects(SubjectAnswer, Page[SideEffect], Counted):
 
 def side_effects(selection: Selection, options: SideEffectOptions) -> SideEffects:
     facts, selected, aspect = selection.facts, selection.ids, selection.filters.aspect
-    ids = selected[facts["read"].take(selected)]
+    ids = facts.findings["side_effect"].read_among(selected)
     given = {"status": "read"} | selection.filters.given()
-    reporting, codes = facts.mentions_in(ids)
-    counts = np.bincount(codes, minlength=len(concepts()))
+    found = facts.findings["side_effect"].within(ids)
+    counts = found.counts()
     background, others = background_of(selection, ids, options.against, options.drug_class)
     unusual: list[Any] = [None] * len(counts)
     if len(ids) and len(others):
         unusual = disproportionality(counts, len(ids), concept_counts(facts, others), len(others))
-    stars = star_counts(facts, reporting, aspect, codes.astype(np.intp), len(counts))
+    stars = star_counts(facts, found.reviews, aspect, found.values.astype(np.intp), len(counts))
     [all_stars] = star_counts(facts, ids, aspect, one_group(ids), 1)
     effects = [
         SideEffect(
             concept=concept,
-            body_system=system,
+            body_system=concepts().get(concept, "other"),  # an outgoing reader may know other concepts
             reviews=counts[code],
             share=share_of(counts[code], len(ids)),
             disproportionality=unusual[code],
             **_ratings(stars[code], all_stars),
-            **reviews_link(selection.subject.name, _with_concept(given, concept)),
+            **reviews_link(selection.subject.name, with_finding(given, "side_effect", concept)),
         )
-        for code, (concept, system) in enumerate(concepts().items())
+        for code, concept in enumerate(found.names)
         if counts[code]
     ]
     page = page_by_rank(
         sorted(effects, key=lambda effect: _order(effect, options.sort)), options.limit, options.cursor
     )
-    position = {concept: code for code, concept in enumerate(concepts())}
-    quoted = {
-        e.concept: facts.newest_first(reporting[codes == position[e.concept]], _QUOTED) for e in page.items
-    }
+    quoted = {e.concept: facts.newest_first(found.of([e.concept]).reviews, _QUOTED) for e in page.items}
     for effect, examples in zip(page.items, quotations(selection.pool.store, quoted), strict=True):
         effect.quotations = examples
     return SideEffects(
@@ -108,7 +106,7 @@ def side_effects(selection: Selection, options: SideEffectOptions) -> SideEffect
 
 def concept_counts(facts: Facts, ids: Ids) -> NDArray[np.intp]:
     """How many of these reviews report each concept."""
-    return np.bincount(facts.mentions_in(ids)[1], minlength=len(concepts()))
+    return facts.findings["side_effect"].within(ids).counts()
 
 
 def _ratings(having: NDArray[np.intp], everyone: NDArray[np.intp]) -> dict[str, Any]:
@@ -123,10 +121,6 @@ def _ratings(having: NDArray[np.intp], everyone: NDArray[np.intp]) -> dict[str, 
         "impact": change.difference * having.sum() / everyone.sum() if change else None,
         "share_of_negative": share_of(having[0], everyone[0]),
     }
-
-
-def _with_concept(given: dict[str, Any], concept: str) -> dict[str, Any]:
-    return given | {"side_effect": list(dict.fromkeys([*given.get("side_effect", []), concept]))}
 
 
 def _order(effect: SideEffect, sort: str) -> tuple[float, int, str]:

@@ -55,7 +55,7 @@ class View(Generic[OptionsT, AnswerT]):
         return [*self.display(answer, filters), *about, answer.notice]
 
     def table(self, answer: AnswerT) -> Table:
-        about = {"model": answer.model, "notice": answer.notice}
+        about = {"model": answer.model, "reader": answer.reader, "notice": answer.notice}
         if isinstance(answer, SubjectAnswer):
             about |= {"subject": answer.subject.name, "subject_kind": answer.subject.kind}
         return Table.of([record | about for record in self.rows(answer)])

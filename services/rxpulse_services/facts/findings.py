@@ -38,6 +38,9 @@ class Findings:
         """Those with any of these values."""
         return self.where(np.array([name in names for name in self.names], np.bool_).take(self.values))
 
+    def with_detail(self, names: Collection[str]) -> "Findings":
+        return self.where(np.array([name in names for name in self.detail_names]).take(self.details))
+
     def where(self, rows: NDArray[np.bool_]) -> "Findings":
         places = np.flatnonzero(rows)
         return replace(

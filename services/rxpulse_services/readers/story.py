@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from rxpulse_ml.side_effects.vocabulary import concepts
-from rxpulse_services.names.ingredients import names_of
+from rxpulse_services.core.errors import NotFoundError
+from rxpulse_services.names.ingredients import name_key, names_of
 from rxpulse_services.readers.base import Context, Finding, Kind, Reader
 
 
@@ -20,6 +21,15 @@ def _read(texts: Sequence[str], contexts: Sequence[Context]) -> list[list[Findin
     ]
 
 
+def _concept(word: str) -> list[str]:
+    if name_key(word) not in concepts():
+        raise NotFoundError.among(f"The vocabulary has no side effect {word!r}.", name_key(word), concepts())
+    return [name_key(word)]
+
+
 READER = Reader(
-    "story", 0, (Kind("side_effect", "side_effects", "A side effect that the writer had.", concepts),), _read
+    "story",
+    0,
+    (Kind("side_effect", "side_effects", "A side effect that the writer had.", concepts, _concept),),
+    _read,
 )

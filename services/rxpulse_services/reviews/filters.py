@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from rxpulse_ml.labels import Aspect
 from rxpulse_services.core.fields import AS_LIST, Name
 from rxpulse_services.names.routes import ROUTES
 from rxpulse_services.records import vocabulary
 from rxpulse_services.records.vocabulary import UNKNOWN
+from rxpulse_services.reviews.finding_filters import FindingFilters
 
 SEVERAL_PRODUCTS = "several products"
 SEVERAL_ROUTES = "several routes"
@@ -42,7 +43,7 @@ _Role = Annotated[Name, _one_of(vocabulary.role_of, vocabulary.ROLES)]
 _Route = Annotated[Name, _one_of(_route, (*ROUTES, SEVERAL_ROUTES))]
 
 
-class Filters(BaseModel):
+class Filters(FindingFilters):
     # A mistyped filter that was ignored would give a wrong number.
     model_config = ConfigDict(extra="forbid")
 
@@ -78,10 +79,6 @@ class Filters(BaseModel):
     )
     status: Literal["textless", "unscored", "refused", "scored", "read"] | None = Field(
         None, description="Of the text. `read` means searched for side effects."
-    )
-    side_effect: Annotated[list[Name], AS_LIST] = Field([], max_length=10, description="The writer had each.")
-    without_side_effect: Annotated[list[Name], AS_LIST] = Field(
-        [], max_length=10, description="The text was read, and reports none of these."
     )
     q: Name | None = Field(
         None,

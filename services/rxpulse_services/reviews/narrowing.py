@@ -5,11 +5,14 @@ from datetime import date
 import numpy as np
 
 from rxpulse_ml.labels import LABELS
-from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.facts.building import STATUSES, TRAITS, UNRATED
+from rxpulse_services.facts.findings import Findings
 from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.names.ingredients import name_key
+from rxpulse_services.readers.catalog import kinds
+from rxpulse_services.readers.terms import kind_named, values_named
 from rxpulse_services.reviews.filters import Filters
+from rxpulse_services.reviews.finding_filters import ANY, FindingFilters
 
 
 def narrow(facts: Facts, ids: Ids, filters: Filters) -> Ids:
@@ -34,19 +37,34 @@ def narrow(facts: Facts, ids: Ids, filters: Filters) -> Ids:
         ids = ids[facts["read"].take(ids)]
     elif filters.status:
         ids = ids[facts["status"].take(ids) == STATUSES.index(filters.status)]
-    effects = facts.findings["side_effect"]
-    for name in filters.side_effect:
-        ids = ids[effects.of([_concept(facts, name)]).mask().take(ids)]
-    for name in filters.without_side_effect:
-        found = effects.of([_concept(facts, name)])
-        # An outgoing reader that has found a concept nowhere may never have known it.
-        looked_for = len(found.reviews) > 0 or not facts.readers.pending
-        ids = effects.read_among(ids[~found.mask().take(ids) & looked_for])
+    return _by_findings(facts, ids, filters)
+
+
+def findings_named(facts: Facts, kind: str, *words: str) -> Findings:
+    """Those that any of the words stands for: a value, a synonym, a group, or `any`."""
+    found = facts.findings[kind]
+    if ANY in map(name_key, words):
+        return found
+    return found.of({value for word in words for value in values_named(kinds()[kind], word, found.names)})
+
+
+def _by_findings(facts: Facts, ids: Ids, filters: FindingFilters) -> Ids:
+    if filters.read_for:
+        ids = facts.findings[kind_named(filters.read_for).name].read_among(ids)
+    for kind in kinds():
+        for word in getattr(filters, kind, ()):
+            ids = ids[findings_named(facts, kind, word).mask().take(ids)]
+    if filters.any_side_effect:
+        ids = ids[findings_named(facts, "side_effect", *filters.any_side_effect).mask().take(ids)]
+    for word in filters.without_side_effect:
+        found = findings_named(facts, "side_effect", word)
+        ids = found.read_among(ids[~found.mask().take(ids) & _looked_for(facts, found, word)])
     return ids
 
 
-def _concept(facts: Facts, name: str) -> str:
-    known = facts.findings["side_effect"].names
-    if name_key(name) not in known:
-        raise NotFoundError.among(f"The vocabulary has no side effect {name!r}.", name_key(name), known)
-    return name_key(name)
+def _looked_for(facts: Facts, found: Findings, word: str) -> bool:
+    """An outgoing reader that has found a concept nowhere may never have known it."""
+    if not facts.readers.pending or name_key(word) == ANY:
+        return True
+    seen = {name for name, count in zip(found.names, found.counts(), strict=True) if count}
+    return seen.issuperset(values_named(kinds()["side_effect"], word, found.names))
