@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from rxpulse_ml.side_effects.vocabulary import concepts
-from rxpulse_services.alerts.detection import SENTIMENT, find_shifts
-from rxpulse_services.alerts.watch import history_of
+from rxpulse_services.alerts.detection import SENTIMENT, Reports, find_shifts
+from rxpulse_services.alerts.raising import QUIET_DAYS, history_of
 from rxpulse_services.drugs import side_effects
 from rxpulse_services.drugs.side_effects import concept_counts
 from rxpulse_services.facts.snapshot import current_facts
@@ -38,19 +38,25 @@ def shuffled(history, random):
     places = order.argsort()[history.mention_places]
     by_place = places.argsort()
     moved = {"mention_places": places[by_place], "mention_concepts": history.mention_concepts[by_place]}
-    return replace(history, labels=history.labels[order], read=history.read[order], **moved)
+    concerns = {name: Reports(read[order], has[order]) for name, (read, has) in history.concerns.items()}
+    return replace(
+        history, labels=history.labels[order], read=history.read[order], concerns=concerns, **moved
+    )
 
 
 def alarms(history) -> int:
     """A check after each day that brought a review. As in the service, a shift alerts when it begins."""
-    count, before = 0, {}
+    count, before, raised = 0, {}, {}
     for end in [*(np.flatnonzero(np.diff(history.days)) + 1), len(history.days)]:
-        shifts = find_shifts(history, end)
-        count, before = count + len(shifts.keys() - before.keys()), shifts
+        shifts, today = find_shifts(history, end), history.days[end - 1]
+        for subject in shifts.keys() - before.keys():
+            if today - raised.get(subject, 0) >= QUIET_DAYS:
+                count, raised[subject] = count + 1, today
+        before = shifts
     return count
 
 
-def planted(history, random, reviews: int, concept: int) -> tuple[bool, bool]:
+def planted(history, random, reviews: int, concept: int) -> tuple[bool, bool, bool]:
     """Whether the last so many reviews, moved into one month, alert once they are made worse."""
     size = len(history.days)
     recent = np.arange(size) >= size - reviews
@@ -62,10 +68,13 @@ def planted(history, random, reviews: int, concept: int) -> tuple[bool, bool]:
         axis=1,
     )
     places, codes = pairs.astype(int)
-    shifts = find_shifts(
-        replace(history, days=days, labels=halved, mention_places=places, mention_concepts=codes)
-    )
-    return SENTIMENT in shifts, concept in shifts
+    worse = random.random(size) < 0.2
+    concerns = {
+        n: Reports(read, has | (recent & read & worse)) for n, (read, has) in history.concerns.items()
+    }
+    changed = {"labels": halved, "mention_places": places, "mention_concepts": codes, "concerns": concerns}
+    shifts = find_shifts(replace(history, days=days, **changed))
+    return SENTIMENT in shifts, concept in shifts, "supply" in shifts
 
 
 def main() -> None:
@@ -93,12 +102,11 @@ def main() -> None:
         f"{len(largest)} drugs"
     )
     for reviews in (30, 60, 120):
-        fall, rise = np.mean(
-            [planted(h, random, reviews, list(concepts()).index("hair loss")) for h in histories], axis=0
-        )
+        hair_loss = list(concepts()).index("hair loss")
+        fall, rise, supply = np.mean([planted(h, random, reviews, hair_loss) for h in histories * 5], axis=0)
         print(
             f"Planted in {reviews} reviews: a halved positive share is found for {fall:.0%}, hair loss "
-            f"in a fifth for {rise:.0%}"
+            f"in a fifth for {rise:.0%}, and supply in a fifth for {supply:.0%}"
         )
 
 

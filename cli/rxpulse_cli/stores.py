@@ -26,19 +26,21 @@ def open_store(demo: bool = False) -> "Store":
 
 
 def analyse(store: "Store") -> dict[str, Any]:
-    from rxpulse_services.reviews.analysis import analyse_reviews
+    from rxpulse_services.jobs.catching_up import work_off
 
     with progress_bar() as progress:
-        return analyse_reviews(store, progress)
+        return work_off(store, progress)
 
 
 def analyse_if_quick(store: "Store") -> None:
     """After storing reviews. A long backlog is left to a running service, or to whoever first needs it."""
     from rxpulse_services.facts.packing import pack_blocks
+    from rxpulse_services.reviews.analysis import analyse_reviews
 
     backlog = _backlog(store)
     if len(backlog.blocks) <= _QUICK_BLOCKS:
-        analyse(store)
+        with progress_bar() as progress:
+            analyse_reviews(store, progress)
     else:
         pack_blocks(store, backlog.aggregate_model_id or backlog.model_id)
         say(
@@ -51,11 +53,13 @@ def analyse_if_quick(store: "Store") -> None:
 def catch_up(store: "Store") -> None:
     from rxpulse_services.jobs import catching_up, pulse
 
-    if (backlog := _backlog(store)).due:
-        if len(backlog.blocks) > _QUICK_BLOCKS and not pulse.is_ticking(store.settings):
-            say("Reading the stored texts first, which is needed only once.", error=True)
-        with progress_bar() as progress:
-            catching_up.catch_up(store, progress)
+    with store.read() as connection:
+        if not catching_up.is_behind(connection) or pulse.is_ticking(store.settings):
+            return
+    if len(_backlog(store).blocks) > _QUICK_BLOCKS:
+        say("Reading the stored texts first, which is needed only once.", error=True)
+    with progress_bar() as progress:
+        catching_up.work_off(store, progress)
 
 
 def _backlog(store: "Store") -> "Backlog":

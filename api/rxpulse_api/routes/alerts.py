@@ -1,8 +1,10 @@
 """Early warnings."""
 
+from datetime import date
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
+from pydantic import Field
 
 from rxpulse_api.context import AppStore
 from rxpulse_api.downloads import FILES, Listed, answer
@@ -16,9 +18,11 @@ router = APIRouter(tags=["alerts"])
 
 class AlertQuery(Listed):
     drug: Name | None = None
+    since: date | None = Field(None, description="Those raised on this day (UTC) or later.")
 
 
 @router.get("/alerts", response_model=Page[listing.Alert], responses=FILES)
 def list_alerts(store: AppStore, query: Annotated[AlertQuery, Query()]) -> Response:
-    """Falls in sentiment and rising side effects that scheduled scrapes have found, newest first."""
-    return answer(listing.list_alerts(store, query.drug, *query.page), query, "alerts", page_table)
+    """Falls in sentiment and rises in side effects, stopping, cost and supply, newest first."""
+    found = listing.list_alerts(store, query.drug, *query.page, since=query.since)
+    return answer(found, query, "alerts", page_table)

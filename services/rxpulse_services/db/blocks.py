@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from rxpulse_services.db.bulk import is_one_of, upsert
 from rxpulse_services.db.tables.reviews import blocks, corpus, review_listings
+from rxpulse_services.db.tables.search import word_postings
 
 BLOCK_SIZE = 4096  # stored block numbers depend on it
 
@@ -22,11 +23,14 @@ def next_revision(connection: Connection) -> int:
 
 
 def touch(connection: Connection, review_ids: Iterable[int]) -> None:
-    """Note that these reviews are new or changed. Needs the corpus lock."""
+    """Note that these reviews are new or changed, and drop their indexed words. Needs the corpus lock."""
     if numbers := {review_id // BLOCK_SIZE for review_id in review_ids}:
         changed = {"revision": next_revision(connection), "analysed_by": None}
         statement = upsert(connection, blocks).on_conflict_do_update(index_elements=["number"], set_=changed)
         connection.execute(statement, [{"number": number, **changed} for number in sorted(numbers)])
+        connection.execute(
+            word_postings.delete().where(is_one_of(connection, word_postings.c.number, numbers))
+        )
 
 
 def touch_listings(connection: Connection, listing_ids: Collection[int]) -> None:

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from rxpulse_ml.labels import Aspect
-from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.core.paging import Page, Paging, page_by_rank
 from rxpulse_services.db.store import Store
 from rxpulse_services.drugs.answers import Answer, provenance
@@ -16,8 +15,6 @@ from rxpulse_services.drugs.display import FIGURES, Display, Grid, figures, inte
 from rxpulse_services.drugs.rows import Record, by_aspect, flat
 from rxpulse_services.drugs.summaries import Summary, reviews_link, star_counts, summarise_parts
 from rxpulse_services.drugs.view import View
-from rxpulse_services.facts.snapshot import Facts
-from rxpulse_services.names.ingredients import name_key
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.selection import Selection, period_of, select_all
 from rxpulse_services.statistics.shares import Share
@@ -46,7 +43,8 @@ class Ranking(Answer, Page[RankedDrug]):
 def select_condition(store: Store, condition: str, filters: Filters) -> Selection:
     """A `condition` among the filters is ranked together with the named one."""
     everything = select_all(store, filters)
-    return everything.but(condition=_as_stored(everything.facts, [condition, *filters.condition]))
+    names = (everything.facts.conditions.named(name).name for name in (condition, *filters.condition))
+    return everything.but(condition=[*dict.fromkeys(names)])
 
 
 def ranking(selection: Selection, paging: Paging) -> Ranking:
@@ -87,17 +85,6 @@ def ranking(selection: Selection, paging: Paging) -> Ranking:
         method=_method(few[rated]),
         **provenance(facts, ids),
     )
-
-
-def _as_stored(facts: Facts, conditions: list[str]) -> list[str]:
-    """Each condition once, spelt as its reviews have it."""
-    known = facts.traits["condition"]
-    for name in conditions:
-        if known.find(name) < 0:
-            raise NotFoundError.among(
-                f"No review is for {name!r}.", name_key(name), [*map(name_key, known.names)]
-            )
-    return list(dict.fromkeys(known.names[known.find(name)] for name in conditions))
 
 
 def _order(shrunk: list[Share], few: NDArray[np.bool_], prior: Prior) -> list[int]:

@@ -18,7 +18,7 @@ from rxpulse_services.readers.stored import load_findings, read_contexts
 from rxpulse_services.readers.versions import Versions
 
 # Raise it with any change to what a block holds, the rules for adverts included. Blocks are then built anew.
-LAYOUT = 1
+LAYOUT = 2
 
 Trait = Literal["condition", "age", "sex", "time_on_drug", "role", "source"]
 Status = Literal["textless", "unscored", "refused", "scored"]
@@ -36,7 +36,8 @@ class Block(NamedTuple):
 
 def build_block(connection: Connection, number: int, model_id: int, readers: Versions) -> Block:
     first = number * BLOCK_SIZE
-    fields = ("id", "day", "text", "text_hash", "match_key", "verdict", "site_id", "scale", *ASPECTS, *TRAITS)
+    own = ("id", "day", "text", "text_hash", "match_key", "verdict", "site_id", "scale", "helpful_votes")
+    fields = (*own, *ASPECTS, *TRAITS)
     query = select(*(reviews.c[field] for field in fields))
     rows = connection.execute(query.where(in_block(reviews.c.id, number), adverts.NOT_ERASED)).all()
     column: dict[str, Any] = dict(
@@ -50,12 +51,16 @@ def build_block(connection: Connection, number: int, model_id: int, readers: Ver
         return array
 
     keys = zip(column["text_hash"], column["match_key"], strict=True)
+    origins = zip(column["site_id"], column["source"], strict=True)
     arrays = {
         "day": spread([day.toordinal() if day else 0 for day in column["day"]], np.int32),
         "long_text": spread([key if key == hashed else 0 for hashed, key in keys], np.uint64),
         "advert": spread([*map(adverts.counts_as_advert, column["text"], column["verdict"])], np.bool_),
         "genuine": spread([verdict == "genuine" for verdict in column["verdict"]], np.bool_),
-        "scraped": spread([site_id is not None for site_id in column["site_id"]], np.bool_),
+        "scraped": spread(
+            [site_id is not None and source == "webmd" for site_id, source in origins], np.bool_
+        ),
+        "helpful_votes": spread([votes or 0 for votes in column["helpful_votes"]], np.int32),
         "status": spread([text != "" for text in column["text"]], np.int8),  # textless or unscored
     }
     for aspect in ASPECTS:

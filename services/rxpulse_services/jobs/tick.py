@@ -4,10 +4,10 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
-from rxpulse_services.alerts.watch import due_watches
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.base import now
 from rxpulse_services.db.tables.jobs import jobs
+from rxpulse_services.jobs.catching_up import is_behind
 from rxpulse_services.jobs.files import expire_files
 from rxpulse_services.jobs.housekeeping import tidy
 from rxpulse_services.jobs.leases import recover_expired
@@ -37,9 +37,9 @@ def queue_scoring(store: Store) -> None:
         jobs.c.finished_at > now() - _PAUSE_AFTER_FAILED_SCORING
     )
     with store.read() as connection:
-        backlog = read_backlog(connection)
-        if not (backlog.due or due_watches(connection)):
+        if not is_behind(connection):
             return
+        backlog = read_backlog(connection)
         query = select(jobs.c.singleton).where(jobs.c.kind == "score-reviews", UNFINISHED | just_failed)
         present = set(connection.scalars(query))
     # A worker runs one job of a kind at a time, so further ones let other workers share a long backlog.

@@ -49,10 +49,9 @@ def _result(store: Store, job: Job, progress: Progress) -> object:
 
             return compare_versions(store, **params)
         case "score-reviews":
-            from rxpulse_services.alerts.watch import check_watches
-            from rxpulse_services.reviews.analysis import analyse_reviews
+            from rxpulse_services.jobs.catching_up import work_off
 
-            return analyse_reviews(store, progress) | {"alerts": check_watches(store)}
+            return work_off(store, progress)
         case "score-file":
             from rxpulse_services.files.scoring import score_file
             from rxpulse_services.models.loading import LoadedModels

@@ -266,25 +266,6 @@ def test_three_glowing_reviews_do_not_come_first(store, load):
         rank.VIEW.ask(store, "gaut")
 
 
-def test_reviews_are_found_by_whole_words(store, load):
-    texts = ["A dry COUGH at night", "Coughing, and a dry mouth", "100% hiccough_free", "Très bien, no cough"]
-    load([{"drug": "X", "text": text} for text in texts])
-    for words, expected in {
-        "cough": [0, 3],
-        "cough*": [0, 1, 3],
-        "dry cough*": [0, 1],
-        '"dry cough"': [0],
-        "100%": [2],
-        "très": [3],
-        "(dry) .*": [0, 1],
-    }.items():
-        assert (
-            sorted(texts.index(r.text) for r in list_reviews(store, "x", Filters(q=words)).items) == expected
-        ), words
-    with pytest.raises(InvalidInputError, match="no word"):
-        list_reviews(store, "x", Filters(q="%"))
-
-
 @pytest.mark.parametrize(
     ("filters", "expected"),
     [

@@ -22,12 +22,21 @@ watches = Table(
     Column("due", Boolean, nullable=False),
 )
 
+# One row: how far imported and pushed reviews have been checked.
+arrivals = Table(
+    "arrivals",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("checked_through", BigInteger, nullable=False),
+)
+
 alerts = Table(
     "alerts",
     metadata,
     Column("id", Integer, primary_key=True),
     Column("drug", Text, nullable=False, index=True),
-    Column("side_effect", Text),  # null for a fall in sentiment
+    Column("kind", Text, nullable=False, server_default="sentiment"),
+    Column("side_effect", Text),
     Column("since", Date, nullable=False),
     Column("until", Date, nullable=False),
     Column("evidence", JSON, nullable=False),
