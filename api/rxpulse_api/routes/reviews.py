@@ -72,5 +72,5 @@ def set_verdict(store: AppStore, review_id: ReviewId, body: VerdictRequest) -> N
 
 @router.delete("/reviews/{review_id}", status_code=204)
 def erase_review(store: AppStore, review_id: ReviewId) -> None:
-    """For good: no later scrape or import brings it back."""
+    """For good, with its reposts, also from jobs and their files. No scrape or import brings it back."""
     moderation.erase_review(store, review_id)

@@ -37,11 +37,13 @@ def mark(review_id: int, verdict: Literal["genuine", "advert", "unjudged"], as_j
 
 @app.command()
 def erase(review_id: int, as_json: Json = False) -> None:
-    """Remove a review for good. No later scrape or import brings it back."""
+    """Remove a review and its reposts for good. No later scrape or import brings it back."""
     from rxpulse_services.reviews.moderation import erase_review
 
-    erase_review(open_store(), review_id)
-    answer({"id": review_id, "erased": True}, f"Review {review_id} is erased.", as_json)
+    _, *reposts = erase_review(open_store(), review_id)
+    others = f" So are its reposts: {', '.join(map(str, reposts))}." if reposts else ""
+    done = {"id": review_id, "erased": True, "reposts": reposts}
+    answer(done, f"Review {review_id} is erased.{others}", as_json)
 
 
 @app.command()

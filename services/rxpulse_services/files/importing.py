@@ -2,29 +2,41 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from pydantic import Field
+
+from rxpulse_ml.manifest import checksum
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.core.prefetch import prefetched
 from rxpulse_services.db.bulk import refresh_statistics
 from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.imports import import_rows
 from rxpulse_services.db.tables.names import listings
 from rxpulse_services.db.tables.reviews import review_listings, reviews
 from rxpulse_services.files.batches import Batch, ImportOptions, ReadReport, read_batches
 from rxpulse_services.names.listings import dataset_listing
+from rxpulse_services.reviews.imports import NewImport, tries_at
+from rxpulse_services.reviews.undoing import undo_import
 from rxpulse_services.reviews.writer import ReviewWriter
+from rxpulse_services.tables.opening import sheets_of
 
 _BATCH = 5000
 _BYTES_WORTH_A_PROCESS = 8 * 2**20
 _ROWS_PREVIEWED = 3
+_FEW_EDITS = 10
+_LONGEST_NAME = 255
 
 
 class ImportSummary(ReadReport):
     """rows = added + already_known + rejected."""
 
+    import_id: int = Field(description="By which it can be undone.")
     added: int
     already_known: int
+    updated: int = Field(description="Those of the known reviews that it edited.")
+    replaced: list[int] = Field(description="Imports of the same table with other options, now undone.")
 
 
 class ImportPreview(ReadReport):
@@ -32,16 +44,69 @@ class ImportPreview(ReadReport):
 
 
 def import_file(
-    store: Store, path: Path, options: ImportOptions | None = None, progress: Progress = silent
+    store: Store,
+    path: Path,
+    options: ImportOptions | None = None,
+    progress: Progress = silent,
+    name: str | None = None,
 ) -> ImportSummary:
-    """Store a table of reviews, or a WebMD page saved from a browser."""
+    """Store a table of reviews, or a WebMD page saved from a browser. An upload has a `name` of its own."""
     options = options or ImportOptions()
-    writer = ReviewWriter(store, dataset_listing(options.dataset) if options.dataset else None)
-    report = _read(path, options, progress, lambda batch: writer.write(batch.rows))
-    if writer.tally.added > _BATCH:
+    replaced: list[int] = []
+    writer: ReviewWriter | None = None
+
+    def store_batch(batch: Batch) -> None:
+        nonlocal writer
+        # Only now is it known that the file can be read, so a second try that fails leaves the first alone.
+        if writer is None:
+            new = _new_import(path, options, name)
+            replaced.extend(_undo_other_tries(store, new, progress))
+            writer = ReviewWriter(store, new)
+        writer.write(batch.rows)
+
+    report = _read(path, options, progress, store_batch)
+    writer = writer or ReviewWriter(store, _new_import(path, options, name))
+    writer.finish(report.rejected)
+    tally = writer.tally
+    if tally.added > _BATCH:
         with store.write() as connection:
-            refresh_statistics(connection, reviews, review_listings, listings)
-    return ImportSummary(**dict(report), **asdict(writer.tally))
+            refresh_statistics(connection, reviews, review_listings, listings, import_rows)
+    report.warnings += [
+        f"This replaces import {id_}, which read the file with other options." for id_ in replaced
+    ]
+    if tally.updated > max(_FEW_EDITS, report.rows / 2) and not options.source:
+        report.warnings.append(
+            f"{tally.updated:,} stored reviews had the same ids and were taken to be edited. "
+            f"If this file's ids are its own, undo import {writer.import_id} and name another source for it."
+        )
+    return ImportSummary(**dict(report), **asdict(tally), import_id=writer.import_id, replaced=replaced)
+
+
+def _new_import(path: Path, options: ImportOptions, name: str | None) -> NewImport:
+    sheet = options.sheet if options.sheet and len(sheets_of(path)) > 1 else ""
+    return NewImport(
+        "file",
+        _shown_name(name or path.name),
+        options.model_dump(mode="json", exclude_defaults=True),
+        content=f"{checksum(path)} {sheet}",
+        own_ids=options.source is not None,
+        dataset=dataset_listing(options.dataset) if options.dataset else None,
+    )
+
+
+def _shown_name(name: str) -> str:
+    """A file's name as any database and terminal can take it, without the folders that a browser may send."""
+    return "".join(filter(str.isprintable, PureWindowsPath(name).name))[:_LONGEST_NAME] or "upload"
+
+
+def _undo_other_tries(store: Store, new: NewImport, progress: Progress) -> list[int]:
+    with store.read() as connection:
+        tries = tries_at(connection, new.content or "")
+    others = [tried.id for tried in tries if tried.options != new.options]
+    for tried in reversed(tries):
+        if tried.id in others or tried.state == "undoing":
+            undo_import(store, tried.id, progress=lambda _, doing: progress(0, doing))
+    return others
 
 
 def preview_file(

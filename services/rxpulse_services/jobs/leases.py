@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import select
 
+from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.base import now
 from rxpulse_services.db.tables.jobs import jobs
@@ -39,7 +40,12 @@ def report(store: Store, job: Job, done: float, step: str) -> None:
 
 
 def succeed(store: Store, job: Job, result: dict[str, Any]) -> None:
-    _update_own(store, job, ended("succeeded", result=result, progress=1))
+    from rxpulse_services.reviews.purging import without_erased  # the table formats are slow to import
+
+    with store.write() as connection:
+        lock_corpus(connection)  # or an erasure could pass between the check and the commit
+        values = ended("succeeded", result=without_erased(connection, result), progress=1)
+        connection.execute(jobs.update().where(*_own(job)).values(values))
 
 
 def fail(store: Store, job: Job, error: str) -> None:
@@ -72,7 +78,10 @@ def _lease(store: Store) -> dict[str, Any]:
     return {"lease_until": now() + timedelta(seconds=store.settings.job_lease_seconds)}
 
 
+def _own(job: Job) -> tuple[Any, ...]:
+    return jobs.c.id == job.id, jobs.c.state == "running", jobs.c.attempt == job.attempt
+
+
 def _update_own(store: Store, job: Job, values: dict[str, Any]) -> bool:
-    own = jobs.c.id == job.id, jobs.c.state == "running", jobs.c.attempt == job.attempt
     with store.write() as connection:
-        return bool(connection.execute(jobs.update().where(*own).values(values)).rowcount)
+        return bool(connection.execute(jobs.update().where(*_own(job)).values(values)).rowcount)

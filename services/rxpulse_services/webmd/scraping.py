@@ -15,10 +15,11 @@ from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.reviews import review_listings, reviews
 from rxpulse_services.db.tables.webmd import webmd_pages
-from rxpulse_services.names.listings import ensure_listings
 from rxpulse_services.names.mapping import learn_brands
+from rxpulse_services.records.checks import Checks, UnusableReviewError
 from rxpulse_services.records.review import Review
 from rxpulse_services.reviews.identity import Record
+from rxpulse_services.reviews.imports import NewImport
 from rxpulse_services.reviews.writer import ReviewWriter
 from rxpulse_services.webmd.addresses import FirstPage, first_pages, page_url
 from rxpulse_services.webmd.client import WebMD
@@ -34,8 +35,10 @@ class ScrapeSummary(BaseModel):
     drug: str
     products: list[str]
     pages: int
+    import_id: int = Field(description="By which it can be undone.")
     added: int
     already_known: int
+    updated: int = Field(description="Those of the known reviews that were edited on the site.")
     backfill: bool = Field(description="Whether a product's older reviews were still being collected.")
     warnings: list[str]
 
@@ -59,15 +62,22 @@ def scrape(store: Store, target: str, progress: Progress = silent) -> ScrapeSumm
         progress(done, doing)
 
     with closing(WebMD(store, on_wait=lambda: progress(*position))) as webmd:
-        walks = [_Walk(store, webmd, first) for first in first_pages(store, webmd, target)]
+        firsts = first_pages(store, webmd, target)
+        for first in firsts:
+            if not first.page.reviews and first.page.total:
+                raise UnreadablePageError(f"it counts {first.page.total} reviews but shows none")
+        names = ", ".join(listing_of(first.page, first.url.path).name for first in firsts)
+        writer = ReviewWriter(store, NewImport("scrape", names, {"drug": target}))
+        walks = [_Walk(store, webmd, first, writer) for first in firsts]
         for index, walk in enumerate(walks):
             walk.run(step(report, index, len(walks)))
+    writer.finish(sum(walk.rejected for walk in walks))
     return ScrapeSummary(
         drug=walks[0].drug,
         products=[walk.listing.name for walk in walks],
         pages=sum(walk.pages for walk in walks),
-        added=sum(walk.writer.tally.added for walk in walks),
-        already_known=sum(walk.writer.tally.already_known for walk in walks),
+        import_id=writer.import_id,
+        **asdict(writer.tally),
         backfill=any(walk.backfill for walk in walks),
         warnings=[warning for walk in walks for warning in walk.warnings],
     )
@@ -76,22 +86,18 @@ def scrape(store: Store, target: str, progress: Progress = silent) -> ScrapeSumm
 class _Walk:
     """One product's pages, newest first: through what is new, then on where an earlier run broke off."""
 
-    def __init__(self, store: Store, webmd: WebMD, first: FirstPage) -> None:
-        self._store, self._webmd, self._first = store, webmd, first
+    def __init__(self, store: Store, webmd: WebMD, first: FirstPage, writer: ReviewWriter) -> None:
+        self._store, self._webmd, self._first, self._writer = store, webmd, first, writer
         self._total = first.page.total
         self._page_size = len(first.page.reviews)
         self._seen: dict[object, Review] = {}
         self.listing = listing_of(first.page, first.url.path)
-        self.writer = ReviewWriter(store)
-        self.pages = 0
+        self._checks = Checks()
+        self.pages = self.rejected = 0
         self.warnings: list[str] = []
-        if not first.page.reviews and self._total:
-            raise UnreadablePageError(f"it counts {self._total} reviews but shows none")
         with store.write() as connection:
             lock_corpus(connection)
-            self._id, self.drug = ensure_listings(connection, {self.listing.key: self.listing})[
-                self.listing.key
-            ]
+            [(self._id, self.drug)] = writer.enter(connection, {self.listing.key: self.listing}).values()
             if first.page.ingredients:  # a title alone may put anything in its brackets
                 learn_brands(connection, brands_of(first.page), self.drug)
             row = connection.execute(select(webmd_pages).where(webmd_pages.c.listing_id == self._id)).first()
@@ -101,9 +107,11 @@ class _Walk:
     def run(self, progress: Progress) -> None:
         mark, number, caught_up = self._mark, 1, False
         page: ReviewPage | None = self._first.page
-        newest = max((review.day for review in self._first.page.reviews if review.day), default=None)
+        newest = None
         while page and page.reviews:
             self._save(page)
+            if page is self._first.page:  # only now are its dates checked
+                newest = max((review.day for review in page.reviews if review.day), default=None)
             progress(
                 min(number * self._page_size / (self._total or 1e9), 1),
                 f"page {number} of {self.listing.name}",
@@ -167,7 +175,14 @@ class _Walk:
         # Reviews that arrive meanwhile push ones already read onto the next page.
         new = [review for review in page.reviews if _key(review) not in self._seen]
         self._seen |= {_key(review): review for review in new}
-        self.writer.write([(self.listing, Record.of(review)) for review in new])
+        usable = []
+        for review in new:
+            try:
+                usable.append((self.listing, Record.of(self._checks.check(review))))
+            except UnusableReviewError as error:
+                self.rejected += 1
+                self.warnings.append(f"{self.listing.name}: a review was not stored, because {error}.")
+        self._writer.write(usable)
         self.pages += 1
 
     def _save_mark(self) -> None:
@@ -185,6 +200,7 @@ class _Walk:
             return self._total - connection.execute(ours).scalar_one()
 
     def _warn(self) -> None:
+        self.warnings += [f"{self.listing.name}: {warning}" for warning in self._checks.warnings()]
         if shortfall := self._mark.shortfall:
             total = self._total or 0
             self.warnings.append(

@@ -1,0 +1,57 @@
+"""Erasing reviews for good."""
+
+from collections.abc import Collection
+
+from sqlalchemy import Connection, select, union
+
+from rxpulse_services.db.blocks import touch
+from rxpulse_services.db.bulk import insert_rows, is_one_of
+from rxpulse_services.db.forgetting import forget_analysis
+from rxpulse_services.db.tables.reviews import erased_texts, erasures, review_versions, reviews
+from rxpulse_services.reviews.fingerprints import Kind, fingerprints_of
+from rxpulse_services.reviews.identity import Record
+from rxpulse_services.reviews.loading import load
+from rxpulse_services.reviews.merging import blanked
+from rxpulse_services.reviews.saving import as_saved, save
+
+
+def erase(connection: Connection, ids: Collection[int]) -> list[int]:
+    """Only what identifies a copy stays. Needs the corpus lock, and `purge` after the commit."""
+    erased: list[int] = []
+    while ids:
+        found = load(connection, ids).reviews
+        before = as_saved(found.values())
+        prints = {
+            (hashed, kind, stored.id)
+            for stored in found.values()
+            for record in stored.records()
+            for hashed, kind in _fingerprints(record)
+        }
+        for stored in found.values():
+            stored.current, stored.versions = blanked(stored.current), tuple(map(blanked, stored.versions))
+        save(connection, before, found)
+        connection.execute(
+            reviews.update().where(is_one_of(connection, reviews.c.id, ids)).values(verdict="erased")
+        )
+        insert_rows(connection, erasures, ("review_id", "purged"), [(id_, False) for id_ in ids])
+        insert_rows(connection, erased_texts, ("hash", "kind", "review_id"), sorted(prints))
+        forget_analysis(connection, ids, gone=True)
+        touch(connection, ids)
+        erased += sorted(ids)
+        ids = _holders(connection, {hashed for hashed, kind, _ in prints if kind in ("whole", "part")})
+    return erased
+
+
+def _fingerprints(record: Record) -> set[tuple[int, Kind]]:
+    if record.review.text or record.text_hash is None:
+        return fingerprints_of(record.review.text)
+    return {(record.text_hash, "whole" if record.distinctive else "short")}  # an older version erased it
+
+
+def _holders(connection: Connection, hashes: set[int]) -> set[int]:
+    """The reviews that have one of these distinctive texts, or had it before an edit."""
+    ids = (reviews.c.id, review_versions.c.review_id)
+    holders = (select(id_).where(is_one_of(connection, id_.table.c.match_key, hashes)) for id_ in ids)
+    found = set(connection.scalars(union(*holders)))
+    gone = select(erasures.c.review_id).where(is_one_of(connection, erasures.c.review_id, found))
+    return found - set(connection.scalars(gone))

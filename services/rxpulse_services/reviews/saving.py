@@ -1,0 +1,97 @@
+"""Every addition, change and removal of a review passes through here. All of it needs the corpus lock."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam
+
+from rxpulse_services.db.blocks import touch
+from rxpulse_services.db.bulk import insert_rows, is_one_of
+from rxpulse_services.db.forgetting import forget_analysis
+from rxpulse_services.db.tables.imports import import_rows
+from rxpulse_services.db.tables.reviews import review_listings, review_versions, reviews
+from rxpulse_services.records.review import values_of
+from rxpulse_services.reviews.identity import Place, Record, Stored
+from rxpulse_services.reviews.loading import RECORD_COLUMNS
+
+
+class Saved(NamedTuple):
+    """A review as the database has it."""
+
+    current: Record
+    versions: tuple[Record, ...]
+    places: tuple[Place, ...]
+
+
+def as_saved(loaded: Iterable[Stored]) -> dict[int, Saved]:
+    return {stored.id: Saved(stored.current, stored.versions, stored.places) for stored in loaded}
+
+
+def save(connection: Connection, before: Mapping[int, Saved], after: Mapping[int, Stored]) -> None:
+    """Write whatever differs between the two."""
+    added, changed, versioned, relinked, reread, recounted = [], [], [], [], [], []
+    for id_, stored in after.items():
+        if (old := before.get(id_)) is None:
+            added.append(stored)
+            if len(stored.versions) > 1:
+                versioned.append(stored)
+            continue
+        if stored.versions != old.versions:
+            versioned.append(stored)
+        if stored.places != old.places and set(stored.places) != set(old.places):
+            relinked.append(stored)
+        if stored.current is not old.current and stored.current != old.current:
+            changed.append(stored)
+            was, now = old.current.review, stored.current.review
+            if now.text != was.text:
+                reread.append(id_)
+            # Votes change all the time, and no statistic counts them.
+            if replace(now, helpful_votes=was.helpful_votes) != was:
+                recounted.append(id_)
+
+    remove(connection, before.keys() - after.keys())
+    insert_rows(connection, reviews, ("id", *RECORD_COLUMNS), [(s.id, *_cells(s.current)) for s in added])
+    if changed:
+        connection.execute(
+            reviews.update().where(reviews.c.id == bindparam("review_id")),
+            [
+                dict(zip(("review_id", *RECORD_COLUMNS), (s.id, *_cells(s.current)), strict=True))
+                for s in changed
+            ],
+        )
+    _delete(connection, review_versions.c.review_id, [stored.id for stored in versioned])
+    versions = [
+        (stored.id, number, *_cells(version))
+        for stored in versioned
+        if len(stored.versions) > 1
+        for number, version in enumerate(stored.versions)
+    ]
+    insert_rows(connection, review_versions, ("review_id", "number", *RECORD_COLUMNS), versions)
+    _delete(connection, review_listings.c.review_id, [stored.id for stored in relinked])
+    links = [(place[0], stored.id) for stored in (*added, *relinked) for place in stored.places]
+    insert_rows(connection, review_listings, ("listing_id", "review_id"), sorted(links))
+    forget_analysis(connection, reread)
+    touch(connection, [*recounted, *(review_id for _, review_id in links)])
+
+
+def remove(connection: Connection, ids: Collection[int]) -> None:
+    """Without a trace, unlike an erasure: the same reviews can be imported again."""
+    for table in (review_versions, review_listings, import_rows):
+        _delete(connection, table.c.review_id, ids)
+    _delete(connection, reviews.c.id, ids)
+    forget_analysis(connection, ids, gone=True)
+    touch(connection, ids)
+
+
+def _delete(connection: Connection, column: Any, ids: Collection[int]) -> None:
+    if ids:
+        connection.execute(column.table.delete().where(is_one_of(connection, column, ids)))
+
+
+def _cells(record: Record) -> tuple[Any, ...]:
+    values = values_of(record.review)
+    if (kept := values[-1]) is not None:
+        values = (*values[:-1], json.dumps(kept, ensure_ascii=False, sort_keys=True))
+    return record.text_hash, record.match_key, *values
