@@ -6,7 +6,7 @@ _BLANKS = frozenset(
 
 
 class BadCellError(ValueError):
-    """Rejects one row; the rest of the file loads."""
+    """A cell that cannot be read. Its value is unknown; the rest of its row loads."""
 
 
 def is_blank(cell: str) -> bool:

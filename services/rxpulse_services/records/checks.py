@@ -39,6 +39,11 @@ class Checks:
         if review.condition and len(review.condition) > MAX_NAME_LENGTH:
             self.doubt("condition", f"longer than {MAX_NAME_LENGTH} characters")
             review.condition = None
+        if review.fields:
+            for name in [name for name, value in review.fields.items() if len(value) > MAX_NAME_LENGTH]:
+                self.doubt(name, f"longer than {MAX_NAME_LENGTH} characters")
+                del review.fields[name]
+        review.fields = review.fields or None
         if review.helpful_votes and not 0 <= review.helpful_votes <= MAX_VOTES:
             self.doubt("helpful_votes", "out of range")
             review.helpful_votes = None

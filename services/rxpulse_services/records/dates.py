@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, get_args
 
 from dateutil import parser
 
-from rxpulse_ml.errors import InvalidInputError
+from rxpulse_services.core.questions import Question, choice
 from rxpulse_services.records.cells import BadCellError, is_blank, shown
 
 DateOrder = Literal["mdy", "dmy"]
@@ -24,8 +25,24 @@ _PLAIN_ISO = re.compile(r"20\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d)?")
 # A spreadsheet's own count of days, here from 1982 to 2064.
 _SERIAL = re.compile(r"([345]\d{4})(?:[.,](\d+))?")
 _SERIAL_ORIGIN = datetime(1899, 12, 30)
-# Unix time in seconds or, as pandas writes JSON, in milliseconds.
-_EPOCH = re.compile(r"(1\d{9})(?:\d{3})?")
+# Unix time in seconds or, as pandas and warehouses write it, in a fraction of them.
+_EPOCH = re.compile(r"(1\d{9})(?:\d{3}){0,3}(?:\.\d+)?")
+_FOREIGN_MONTHS = {
+    "jan": "januar janvier janv enero ene gennaio janeiro januari",
+    "feb": "februar février févr febrero febbraio fevereiro februari",
+    "mar": "märz mrz mars marzo março maart",
+    "apr": "avril avr abril abr aprile",
+    "may": "mai mayo maggio maio mei",
+    "jun": "juni juin junio giugno junho",
+    "jul": "juli juillet juil julio luglio julho",
+    "aug": "août agosto augustus",
+    "sep": "septembre septiembre settembre setembro",
+    "oct": "oktober okt octobre octubre ottobre outubro",
+    "nov": "novembre noviembre novembro",
+    "dec": "dezember dez décembre déc diciembre dic dicembre dezembro",
+    "": "de",
+}
+_IN_ENGLISH = {word: month for month, words in _FOREIGN_MONTHS.items() for word in words.split()}
 _LONGEST = 60
 
 
@@ -35,7 +52,7 @@ def numeric_day(cell: str) -> str:
     return match[0] if match else ""
 
 
-def settle_order(days: Iterable[str]) -> DateOrder | None:
+def settle_order(days: Iterable[str]) -> DateOrder | Question | None:
     """The order that the column's unambiguous dates show."""
     witnesses: dict[DateOrder, str] = {}
     open_case = None
@@ -49,14 +66,11 @@ def settle_order(days: Iterable[str]) -> DateOrder | None:
             elif first != second and max(first, second) <= 12:
                 open_case = day
     if len(witnesses) == 2:
-        raise InvalidInputError(
-            f"The dates mix two orders: {witnesses['mdy']} and {witnesses['dmy']}. "
-            "Correct them, or choose with --date-order mdy or dmy."
-        )
+        mixed = f"The dates mix two orders: {witnesses['mdy']} and {witnesses['dmy']}."
+        return choice(f"{mixed} Those in the other order would be unknown.", "date_order", "mdy", "dmy")
     if open_case and not witnesses:
-        raise InvalidInputError(
-            f"No date shows whether {open_case} has the month or the day first. Add --date-order mdy or dmy."
-        )
+        unknown = f"No date shows whether {open_case} has the month or the day first."
+        return choice(unknown, "date_order", "mdy", "dmy")
     return next(iter(witnesses), None)
 
 
@@ -74,6 +88,15 @@ def parse_date(cell: str, order: DateOrder | None) -> tuple[date | None, datetim
         raise BadCellError(f"{shown(cell)} is not a date; write it as 2024-12-31") from None
     # Spreadsheets add midnight to a date that has no time.
     return moment.date(), None if moment.time() == time.min else moment
+
+
+def year_of(cell: str) -> int | None:
+    """If the cell is a date in either order."""
+    if 5 <= len(cell) <= _LONGEST and sum(map(str.isdigit, cell)) >= 3:
+        for order in get_args(DateOrder):
+            with suppress(ValueError, OverflowError):
+                return _parse_moment(cell, order).year
+    return None
 
 
 def _parse_moment(text: str, order: DateOrder | None) -> datetime:
@@ -99,7 +122,8 @@ def _parse_day(text: str, order: DateOrder | None) -> date:
         first, second, year = map(int, match.groups())
         year += 0 if year > 99 else 2000 if year < 70 else 1900
         day = date(year, first, second) if order == "mdy" else date(year, second, first)
-    elif re.search("[A-Za-z]{3}", text):
+    elif re.search(r"[^\W\d]{3}", text):
+        text = re.sub(r"[^\W\d]+", lambda word: _IN_ENGLISH.get(word[0].lower(), word[0]), text)
         # dateutil fills gaps from a default, so two defaults expose a date without its day or year.
         day, other = (
             parser.parse(text, default=datetime(n, n, n), dayfirst=True, ignoretz=True).date() for n in (1, 3)
@@ -107,7 +131,5 @@ def _parse_day(text: str, order: DateOrder | None) -> date:
         if day != other:
             raise ValueError(text)
     else:
-        raise ValueError(text)
-    if not 1970 <= day.year <= 2100:
         raise ValueError(text)
     return day

@@ -1,62 +1,34 @@
 """Reviews from a user's file."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from itertools import islice
+from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
-from typing import Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
-
-from rxpulse_ml.errors import InvalidInputError
-from rxpulse_ml.text.repair import MAX_TEXT_LENGTH, clean_text
-from rxpulse_services.core.fields import MAX_NAME_LENGTH, Name
-from rxpulse_services.records import vocabulary
-from rxpulse_services.records.cells import BadCellError, is_blank, shown
-from rxpulse_services.records.columns import ColumnField, best_header, header_key, locate
-from rxpulse_services.records.dates import DateOrder, numeric_day, parse_date, settle_order
-from rxpulse_services.records.ratings import parse_rating, settle_scale
+from rxpulse_ml.text.repair import clean_text
+from rxpulse_services.core.fields import MAX_NAME_LENGTH
+from rxpulse_services.core.questions import OpenQuestionError
+from rxpulse_services.names.ingredients import drug_name, is_known
+from rxpulse_services.names.listings import Listing, product_listing
+from rxpulse_services.records.cells import BadCellError, is_blank
+from rxpulse_services.records.checks import Checks, UnusableReviewError, check_drug_name
+from rxpulse_services.records.dates import parse_date
+from rxpulse_services.records.headings import ASPECT_FIELDS, RATING_FIELDS, ColumnField
+from rxpulse_services.records.ids import site_id
+from rxpulse_services.records.layout import EVERYTHING, Layout
+from rxpulse_services.records.layout import ReadOptions as ReadOptions
+from rxpulse_services.records.ratings import parse_rating
 from rxpulse_services.records.review import Review
-from rxpulse_services.tables.opening import open_table
+from rxpulse_services.records.reviewers import DETAILS, details_of, reviewer_line
+from rxpulse_services.records.texts import joined_text, review_text
+from rxpulse_services.tables.base import Table
 
 Stars = int | None
-Value = str | None
 
-_RATINGS: tuple[ColumnField, ...] = ("satisfaction", "effectiveness", "ease_of_use")
-_SINGLE: tuple[ColumnField, ...] = ("drug", "text", "date", "condition", "helpful_votes", "source")
-_DRUGS_COM_HEADINGS = {"drugname", "review", "rating", "usefulcount"}
-_PERSON: dict[ColumnField, Callable[[str], str | None]] = {
-    "age": vocabulary.age_band,
-    "sex": vocabulary.sex_of,
-    "role": vocabulary.role_of,
-    "time_on_drug": vocabulary.time_on_drug,
-}
-
-
-class ReadOptions(BaseModel):
-    """Answers to what a file leaves open."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    columns: dict[ColumnField, Name] = Field({}, description="The heading of a field's column.")
-    scale: Literal[5, 10] | None = None
-    date_order: DateOrder | None = None
-    source: Name | None = None
-    sheet: Name | None = Field(None, description="For a workbook with several tables.")
-
-
-class Reading(BaseModel):
-    """How a file was understood."""
-
-    columns: dict[str, str] = Field({}, description="The heading that each field was read from.")
-    ignored_columns: list[str] = []
-    source: str
-    scale: int | None = Field(description="Null if each row states its own.")
-    date_order: DateOrder | None = Field(None, description="Null if no date needs one.")
+_SINGLE: tuple[ColumnField, ...] = ("text", "date", "condition", "helpful_votes", "source", "id", "reviewer")
+_NOT_UNDERSTOOD = "not understood"
 
 
 @dataclass(frozen=True)
@@ -65,143 +37,136 @@ class Rejected:
     reason: str
 
 
-def review_text(cell: str) -> str:
-    """A text cell without the label or the quotes that some exports put around it."""
-    text = cell.strip().removeprefix("Comment:")
-    if text.startswith('"') and text.endswith('"') and text.count('"') == 2:
-        text = text[1:-1]
-    return text
+def open_texts(path: Path, options: ReadOptions) -> tuple[Table, Callable[[Sequence[str]], str]]:
+    """A table, and what gives the text of a row's cells."""
+    layout = Layout(path, options, {"text"})
+    if layout.questions:
+        raise OpenQuestionError(*layout.questions)
+    first, *others = places = [column.place for column in layout.columns.found["text"]]
+    if others:
+        return layout.table, lambda cells: joined_text([cells[place] for place in places])
+    return layout.table, lambda cells: review_text(cells[first])
 
 
 class ReviewFile:
-    """Reads the file through once when made, so a fault of the whole is known before any row is used."""
+    """Looks the file over when made, so whatever it leaves open is asked before any row is used."""
 
     def __init__(self, path: Path, options: ReadOptions, *, dates: bool = True) -> None:
-        self.table = open_table(path, partial(best_header, options.columns), options.sheet)
-        header = self.table.header
-        places = {field: locate(header, options.columns, field) for field in get_args(ColumnField)}
-        self.places: dict[ColumnField, int] = {f: place for f, place in places.items() if place is not None}
-        self._unrecognised: Counter[str] = Counter()
-
-        source, usual_scale = self._layout()
-        self.source = (options.source or source).strip().lower()
-        if (overall := self.places.pop("rating", None)) is not None:
-            self.places.setdefault("satisfaction", overall)
-        if not dates:
-            self.places.pop("date", None)
-        if options.source:
-            self.places.pop("source", None)
-        rated = [self.places[field] for field in _RATINGS if field in self.places]
-        if not rated and "text" not in self.places:
-            raise InvalidInputError(
-                "The file has no text or rating column. Name one with --column text=NAME."
-            )
-
-        ratings: Counter[str] = Counter()
-        days: dict[str, None] = {}
-        dated = self.places.get("date")
-        whole = (cells for _, cells, fault in self.table if not fault)
-        while batch := list(islice(whole, 1000)):
-            for place in rated:
-                ratings.update([cells[place][:80] for cells in batch])
-            if dated is not None:
-                days |= dict.fromkeys([numeric_day(cells[dated]) for cells in batch])
-        self.scale: int | None = options.scale
-        if not self.scale and "scale" not in self.places:
-            self.scale = settle_scale(ratings, [header[place] for place in rated], usual_scale)
-        self.date_order = options.date_order or settle_order(days)
+        """Without `dates`, only texts and ratings are asked about."""
+        self.layout = Layout(path, options, EVERYTHING if dates else {"text", *RATING_FIELDS})
+        if self.layout.questions:
+            raise OpenQuestionError(*self.layout.questions)
+        self._checks = Checks()
+        self._rounded = 0
 
     def __iter__(self) -> Iterator[tuple[int, str | None, Review] | Rejected]:
         """Each row's line, drug and review, or why it cannot be used."""
-        # A field that the file lacks reads the empty cell added to each row.
-        single, stars, person = (
-            itemgetter(*(self.places.get(field, -1) for field in fields))
-            for fields in (_SINGLE, ("scale", *_RATINGS), _PERSON)
-        )
-        for line, cells, fault in self.table:
-            try:
-                if fault:
-                    raise BadCellError(fault)
-                cells.append("")
-                drug, text, date, condition, votes, source = single(cells)
-                if len(text) > MAX_TEXT_LENGTH:
-                    raise BadCellError(f"the text is longer than {MAX_TEXT_LENGTH:,} characters")
-                described, unrecognised = _person(person(cells))
-                review = Review(
-                    ((source and _label(source)) or self.source).lower(),
-                    clean_text(review_text(text)),
-                    None,
-                    *parse_date(date, self.date_order),
-                    *_ratings(self.scale, *stars(cells)),
-                    *described,
-                    _label(condition),
-                    _count(votes),
-                )
-                if not review.text and not review.scale:
-                    raise BadCellError("it has neither text nor a rating")
-                if unrecognised:
-                    self._unrecognised.update(unrecognised)
-                yield line, _label(drug), review
-            except BadCellError as error:
-                yield Rejected(line, str(error))
+        for row in self.listed():
+            yield row if isinstance(row, Rejected) else (row[0], row[1] and row[1].name, row[2])
 
-    def reading(self) -> Reading:
-        header = self.table.header
-        return Reading(
-            columns={field: header[place] for field, place in self.places.items()},
-            ignored_columns=[
-                name for place, name in enumerate(header) if name and place not in self.places.values()
-            ],
-            source=self.source,
-            scale=self.scale,
-            date_order=self.date_order,
+    def listed(self) -> Iterator[tuple[int, Listing | None, Review] | Rejected]:
+        """The same, with the drug as a listing."""
+        layout, checks = self.layout, self._checks
+        # A field that the file lacks reads the empty cell added to each row.
+        single, names, stars, person = (
+            itemgetter(*(layout.places.get(field, -1) for field in fields))
+            for fields in (_SINGLE, ("drug", "brand", "ingredient"), ("scale", *ASPECT_FIELDS), DETAILS)
         )
+        parts = [column.place for column in layout.columns.found.get("text", ())]
+        joined, order, scale = len(parts) > 1, layout.date_order, layout.scale
+        for line, cells, fault in layout.rows():
+            if fault:
+                yield Rejected(line, fault)
+                continue
+            cells.append("")
+            text, date, condition, votes, source, id_, reviewer = single(cells)
+            text = joined_text([cells[place] for place in parts]) if joined else clean_text(review_text(text))
+            ratings, rounded, faults = _ratings(scale, *stars(cells))
+            if faults and not text and not ratings[0]:
+                yield Rejected(line, f"it has no text, and {faults[0][1]}")
+                continue
+            details, unread = details_of(person(cells))
+            if reviewer:
+                age, sex, role, time = (a or b for a, b in zip(details, reviewer_line(reviewer), strict=True))
+                details = age, sex, role, time
+            try:
+                day, moment = parse_date(date, order)
+            except BadCellError:
+                day = moment = None
+                unread = [*unread, "date"]
+            review = Review(
+                (source and _source(source)) or layout.source,
+                text,
+                site_id(id_) if id_ else None,
+                day,
+                moment,
+                *ratings,
+                *details,
+                _label(condition),
+                _count(votes),
+            )
+            if layout.kept:
+                review.fields = {name: value for name, at in layout.kept.items() if (value := _label(cells[at]))}
+            try:
+                listing = _listing(*names(cells))
+                checks.check(review)
+            except UnusableReviewError as error:
+                yield Rejected(line, str(error))
+                continue
+            self._rounded += rounded
+            if unread or faults:
+                for field in (*unread, *(field for field, _ in faults)):
+                    checks.doubt(field, _NOT_UNDERSTOOD)
+            yield line, listing, review
 
     def warnings(self) -> list[str]:
-        """About the rows read so far."""
-        found = [
-            f"{n:,} {field} values were not understood and count as unknown."
-            for field, n in self._unrecognised.items()
-        ]
-        if "text" not in self.places:
-            found.append("No text column was found; name one with --column text=NAME.")
-        return found
-
-    def _layout(self) -> tuple[str, int | None]:
-        """The site whose columns these are, and the scale that such columns usually have."""
-        headings = {header_key(cell) for cell in self.table.header}
-        if all(field in self.places for field in _RATINGS):
-            return "webmd", 5
-        if headings >= _DRUGS_COM_HEADINGS:
-            return "drugs.com", 10
-        overall = "rating" in self.places and "satisfaction" not in self.places
-        return "import", None if overall and not headings & {"stars", "starrating"} else 5
+        """About the file, and the rows read so far."""
+        rounded = [f"{self._rounded:,} ratings were rounded to whole stars."] if self._rounded else []
+        return [*self.layout.warnings, *rounded, *self._checks.warnings()]
 
 
 # Cells that go together repeat together, so each combination is parsed once.
 @lru_cache(maxsize=4096)
-def _ratings(scale: int | None, own_scale: str, *cells: str) -> tuple[Stars, Stars, Stars, Stars]:
-    """The scale, if anything is rated, and the three ratings."""
+def _ratings(
+    scale: int | None, own_scale: str, *cells: str
+) -> tuple[tuple[Stars, Stars, Stars, Stars], int, list[tuple[ColumnField, str]]]:
+    """The scale, if anything is rated, with the three ratings; how many were rounded; and the bad cells."""
     scale = scale or _count(own_scale)
-    first, second, third = (parse_rating(cell, scale) for cell in cells)
-    return scale if first or second or third else None, first, second, third
+    stars: list[Stars] = []
+    rounded, faults = 0, []
+    for field, cell in zip(ASPECT_FIELDS, cells, strict=True):
+        try:
+            rating = parse_rating(cell, scale)
+        except BadCellError as error:
+            rating = None
+            faults.append((field, str(error)))
+        stars.append(rating and rating.stars)
+        rounded += bool(rating and rating.stars != rating.value)
+    first, second, third = stars
+    return (scale if any(stars) else None, first, second, third), rounded, faults
 
 
-@lru_cache(maxsize=4096)
-def _person(cells: tuple[str, ...]) -> tuple[tuple[Value, Value, Value, Value], list[str]]:
-    """The reviewer's details, and the fields that were filled but not understood."""
-    age, sex, role, time = values = [
-        parse(cell[:80]) for parse, cell in zip(_PERSON.values(), cells, strict=True)
-    ]
-    found = zip(_PERSON, cells, values, strict=True)
-    return (age, sex, role, time), [field for field, cell, value in found if not value and not is_blank(cell)]
+@lru_cache(maxsize=20_000)
+def _listing(drug_cell: str, brand_cell: str, ingredient_cell: str) -> Listing | None:
+    """Of a drug's column and a brand's, the brand is the name and the drug its ingredient."""
+    drug, brand, ingredient = (_label(cell) for cell in (drug_cell, brand_cell, ingredient_cell))
+    name, ingredient = (drug or brand, ingredient) if ingredient else (brand or drug, drug)
+    if not (name := name or ingredient):
+        return None
+    # A foreign or odd spelling of the ingredient must not part a known brand from its drug.
+    if not ingredient or (is_known(drug_name(check_drug_name(name))) and not is_known(drug_name(ingredient))):
+        return product_listing(check_drug_name(name))
+    return product_listing(name, check_drug_name(ingredient))
+
+
+@lru_cache(maxsize=256)
+def _source(cell: str) -> str | None:
+    return label.lower() if (label := _label(cell)) and len(label) <= MAX_NAME_LENGTH else None
 
 
 @lru_cache(maxsize=20_000)
 def _label(cell: str) -> str | None:
-    """A drug, condition or source."""
-    if len(cell) > MAX_NAME_LENGTH:
-        raise BadCellError(f"the name {shown(cell)}… is longer than {MAX_NAME_LENGTH} characters")
+    """A drug, condition, source or kept value."""
     label = " ".join(clean_text(cell).removeprefix("Condition:").split())
     # The UCI data set has this remnant of a page in place of some conditions.
     return None if is_blank(label) or label.endswith("found this comment helpful.") else label
