@@ -87,13 +87,13 @@ def _targets(store: "Store", drugs: list[str] | None, collections: list[str] | N
 
 def _names_in(argument: str) -> list[str]:
     """The argument itself or, if it is a file, its lines."""
-    from rxpulse_services.records.columns import fields_in
+    from rxpulse_services.records.headings import usual_field
     from rxpulse_services.tables.source import Source
 
     if "://" in argument or not (Path(argument).is_file() or argument.lower().endswith((".txt", ".csv"))):
         return [argument]
     lines = (line.strip().strip('",;').strip() for line in Source(Path(argument)).lines())
-    return [line for line in lines if line and not line.startswith("#") and fields_in([line], {}) != ["drug"]]
+    return [line for line in lines if line and not line.startswith("#") and usual_field(line) != "drug"]
 
 
 def _describe(done: "ScrapeSummary") -> str:
