@@ -14,6 +14,7 @@ from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.jobs.queue import Job
 from rxpulse_services.records.columns import chosen_columns
 from rxpulse_services.records.dates import DateOrder
+from rxpulse_services.records.layout import MAX_KEPT
 from rxpulse_services.records.reader import ReadOptions
 from rxpulse_services.tables.source import MAX_FILE_BYTES
 
@@ -25,7 +26,10 @@ Scale = Annotated[Literal[5, 10], BeforeValidator(lambda value: {"5": 5, "10": 1
 
 class Upload(Strict):
     file: UploadFile = Field(description="CSV, TSV, XLSX, JSON, JSON Lines or Parquet, plain or gzipped.")
-    column: list[Name] = Field([], description="Such as `text=Patient comment`, for an unusual heading.")
+    column: list[Name] = Field(
+        [], description="Such as `text=Patient comment`. Repeat `text` to join columns."
+    )
+    ignore: list[Name] = Field([], description="The heading of a column that is not to be read.")
     sheet: Name | None = Field(None, description="For a workbook with several tables.")
 
     def options(self) -> dict[str, Any]:
@@ -35,12 +39,18 @@ class Upload(Strict):
         }
 
 
-class ImportUpload(Upload):
+class PreviewUpload(Upload):
+    keep: list[Name] = Field(
+        [], max_length=MAX_KEPT, description="A column to store, to filter and group by."
+    )
     drug: Name | None = Field(None, description="The drug of rows that name none.")
     dataset: Name | None = Field(None, description="A data set for the rows, which then need no drug.")
     source: Name | None = None
     scale: Scale | None = None
     date_order: DateOrder | None = None
+
+
+class ImportUpload(PreviewUpload):
     dry_run: bool = Field(False, description="Show how the file is read, and store nothing.")
 
 

@@ -7,16 +7,24 @@ import typer
 
 from rxpulse_cli.commands.classify import ModelOption
 from rxpulse_cli.each import for_each
-from rxpulse_cli.output import Json, answer, progress_bar
+from rxpulse_cli.output import Json, answer, print_table, progress_bar, say
 from rxpulse_cli.stores import analyse, analyse_if_quick, open_store
 
 if TYPE_CHECKING:
+    from rxpulse_ml.progress import Progress
+    from rxpulse_services.files.describing import FileDescription
     from rxpulse_services.files.importing import ImportPreview, ImportSummary
 
 app = typer.Typer()
 
 Columns = Annotated[
-    list[str] | None, typer.Option("--column", metavar="FIELD=HEADING", help="For an unusual heading.")
+    list[str] | None,
+    typer.Option(
+        "--column", metavar="FIELD=HEADING", help="What a column holds. Repeat `text` to join columns."
+    ),
+]
+Ignored = Annotated[
+    list[str] | None, typer.Option(metavar="HEADING", help="A column that is not to be read.")
 ]
 Scale = Annotated[
     int | None, typer.Option(metavar="5|10", help="The highest rating, if the file leaves it open.")
@@ -24,6 +32,7 @@ Scale = Annotated[
 Order = Annotated[Literal["mdy", "dmy"] | None, typer.Option(help="If the file leaves it open.")]
 Sheet = Annotated[str | None, typer.Option(help="For a workbook with several tables.")]
 _REJECTIONS_SHOWN = 10
+_SAMPLE_WIDTH = 60
 
 
 @app.command("import")
@@ -35,6 +44,10 @@ def import_files(
     ] = None,
     source: Annotated[str | None, typer.Option(help="Where the reviews come from.")] = None,
     column: Columns = None,
+    ignore: Ignored = None,
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="HEADING", help="A column to store, to filter and group by.")
+    ] = None,
     scale: Scale = None,
     date_order: Order = None,
     sheet: Sheet = None,
@@ -45,20 +58,22 @@ def import_files(
 ) -> None:
     """Store reviews from CSV, TSV, XLSX, JSON, Parquet or a saved WebMD page. None is stored twice."""
     from rxpulse_services.files.batches import ImportOptions
+    from rxpulse_services.files.describing import describe_file
     from rxpulse_services.files.importing import import_file, preview_file
     from rxpulse_services.records.columns import chosen_columns
 
     given = {"drug": drug, "dataset": dataset, "source": source, "scale": scale, "date_order": date_order}
-    options = ImportOptions.model_validate({**given, "sheet": sheet, "columns": chosen_columns(column or [])})
+    columns = {"columns": chosen_columns(column or []), "ignore": ignore or [], "keep": keep or []}
+    options = ImportOptions.model_validate({**given, **columns, "sheet": sheet})
     names = [str(path) for path in files]
+
+    def preview(name: str, progress: "Progress") -> "ImportPreview":
+        if not as_json:
+            _print_columns(name, describe_file(Path(name), options))
+        return preview_file(Path(name), options, progress)
+
     if dry_run:
-        succeeded = for_each(
-            names,
-            lambda path, progress: preview_file(Path(path), options, progress),
-            _preview,
-            ("rows", "rejected"),
-            as_json,
-        )
+        succeeded = for_each(names, preview, _preview, ("rows", "rejected"), as_json)
         raise typer.Exit(0 if succeeded else 1)
     store = open_store()
     succeeded = for_each(
@@ -134,14 +149,29 @@ def export(
 
 def _describe(done: "ImportSummary") -> str:
     counts = f"{done.added:,} added, {done.already_known:,} already known, {done.rejected:,} rejected"
-    return "\n  ".join([f"{done.rows:,} rows: {counts}", *_troubles(done)])
+    reading = done.reading
+    read = [*reading.columns.items(), *((f"kept {name}", at) for name, at in reading.kept_columns.items())]
+    lines = [f"{done.rows:,} rows: {counts}"]
+    if read:
+        lines += [f"read: {', '.join(f if f == heading else f'{f} ← {heading}' for f, heading in read)}"]
+        lines += [f"ignored: {', '.join(reading.ignored_columns) or 'nothing'}"]
+    return "\n  ".join([*lines, *_troubles(done)])
+
+
+def _print_columns(name: str, found: "FileDescription") -> None:
+    if found.sheets:
+        say(
+            f"{name} has the sheets {', '.join(found.sheets)}."
+            + (f" {found.sheet} is read." if found.sheet else "")
+        )
+    if found.columns:
+        rows = [(c.name, c.read_as or "?", " | ".join(c.samples)[:_SAMPLE_WIDTH]) for c in found.columns]
+        print_table(("Column", "Read as", "Values"), rows)
 
 
 def _preview(done: "ImportPreview") -> str:
     reading = done.reading
     lines = [f"{done.rows:,} rows, of which {done.rejected:,} would be rejected. Nothing was stored."]
-    lines += [f"{field} ← {heading}" for field, heading in reading.columns.items()]
-    lines += [f"ignored: {', '.join(reading.ignored_columns) or 'nothing'}"]
     lines += [
         f"source {reading.source}; scale {reading.scale or 'by row'}; dates {reading.date_order or 'plain'}"
     ]

@@ -71,7 +71,9 @@ def _default_listing(options: ImportOptions) -> Listing | None:
     return dataset_listing(options.dataset) if options.dataset else None
 
 
-def _usable_rows(rows: _Rows, default: Listing | None, report: ReadReport) -> Iterator[tuple[Listing, Record]]:
+def _usable_rows(
+    rows: _Rows, default: Listing | None, report: ReadReport
+) -> Iterator[tuple[Listing, Record]]:
     usable = 0
     for row in rows:
         if not isinstance(row, Rejected):

@@ -7,7 +7,14 @@ from typing import get_args
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.core.questions import Answer, Question
 from rxpulse_services.names.ingredients import drug_name
-from rxpulse_services.records.headings import ASPECT_FIELDS, RATING_FIELDS, ColumnField, header_key, usual_field
+from rxpulse_services.records.header import find_header
+from rxpulse_services.records.headings import (
+    ASPECT_FIELDS,
+    RATING_FIELDS,
+    ColumnField,
+    header_key,
+    usual_field,
+)
 from rxpulse_services.records.ids import could_be_ids, names_reviews
 from rxpulse_services.records.ratings import stated_scale
 from rxpulse_services.records.reviewers import DETAILS
@@ -21,7 +28,9 @@ KEPT_PREFIX = "field."  # of a kept column in our own export
 
 _CHOICES_NAMED = 6
 _MOST = 0.6
-_SCORED_BY_US = re.compile(r"(?:rxpulse_|text_)?(?:satisfaction|effectiveness|ease_of_use)_(?:label|\w+tive|neutral)")
+_SCORED_BY_US = re.compile(
+    r"(?:rxpulse_|text_)?(?:satisfaction|effectiveness|ease_of_use)_(?:label|\w+tive|neutral)"
+)
 _DRUGS_COM_HEADINGS = {"drugname", "review", "rating", "usefulcount"}
 _FORUM_HEADINGS = {"subreddit", "selftext", "upvoteratio", "numcomments", "permalink", "ups"}
 
@@ -36,6 +45,16 @@ def chosen_columns(pairs: Sequence[str]) -> dict[ColumnField, str | list[str]]:
             raise InvalidInputError(f"Write a column as FIELD=HEADING, with one of: {', '.join(FIELDS)}.")
         chosen.setdefault(field, []).append(heading)
     return {field: names if len(names) > 1 else names[0] for field, names in chosen.items()}
+
+
+def best_header(chosen: Chosen, rows: Sequence[Sequence[str]]) -> int | None:
+    return find_header([name for choice in chosen.values() for name in headings_in(choice)], rows)
+
+
+def locate(header: Sequence[str], chosen: Chosen, field: ColumnField) -> int | None:
+    samples = [Sample(place, name, []) for place, name in enumerate(column_names(header))]
+    column = Columns(samples, chosen, (), (), None).one(field)
+    return column.place if column else None
 
 
 def headings_in(choice: str | Sequence[str]) -> Sequence[str]:
@@ -57,7 +76,12 @@ class Columns:
     """The columns of each field, and what is left open or worth a warning."""
 
     def __init__(
-        self, samples: Sequence[Sample], chosen: Chosen, ignore: Sequence[str], keep: Sequence[str], drug: str | None
+        self,
+        samples: Sequence[Sample],
+        chosen: Chosen,
+        ignore: Sequence[str],
+        keep: Sequence[str],
+        drug: str | None,
     ) -> None:
         self.samples = samples
         self.found: dict[ColumnField, list[Sample]] = {}
@@ -90,7 +114,9 @@ class Columns:
 
     @property
     def from_webmd(self) -> bool:
-        return all(field in self.found for field in ASPECT_FIELDS)
+        """Its three ratings, under something like its own names."""
+        rated = {field: self.one(field) for field in ASPECT_FIELDS}
+        return all(c and (c.usual or header_key(c.name)[:3] == field[:3]) for field, c in rated.items())
 
     def one(self, field: ColumnField) -> Sample | None:
         return self.found[field][0] if field in self.found else None
@@ -136,7 +162,7 @@ class Columns:
         self._free = [column for column in self._free if not _SCORED_BY_US.fullmatch(column.name)]
         if self._keys >= {"reviewid", "text"} and len(self._keys & {"scale", "model", "sideeffects"}) > 1:
             self.kept += [c for c in self._free if c.name.startswith(KEPT_PREFIX) and c not in self.kept]
-            self._free = [c for c in self._free if c.usual or c.name in ("brand", "ingredient")]
+            self._free = [c for c in self._free if c.usual or c.name == "ingredient"]
 
     def _take_usual(self) -> None:
         for field in FIELDS:
@@ -153,7 +179,8 @@ class Columns:
         for field in ("reviewer", *DETAILS):
             fitting = self._where(
                 lambda c, field=field: (  # type: ignore[misc]
-                    not c.hinted("someone_else") and c.person_share(field) >= (0.3 if c.hinted(field) else _MOST)
+                    not c.hinted("someone_else")
+                    and c.person_share(field) >= (0.3 if c.hinted(field) else _MOST)
                 )
             )
             best = [column for column in fitting if column.hinted(field)] or fitting
@@ -169,7 +196,7 @@ class Columns:
             return
         dated = self._where(lambda c: c.dates >= _MOST and not c.hinted("not_written"))
         # Many numbers pass for a spreadsheet's days or for Unix time.
-        dated = [c for c in dated if c.numbers < _MOST or c.hinted("date", "written") and not _is_id(c)]
+        dated = [c for c in dated if c.numbers < _MOST or (c.hinted("date", "written") and not _is_id(c))]
         likely = [column for column in dated if not column.hinted("perhaps_written")]
         self._settle("date", [column for column in likely if column.hinted("written")] or likely, dated)
 
@@ -199,7 +226,9 @@ class Columns:
                 self._settle("drug", [column for column in hinted if column in known], differing)
             else:
                 sure = [column for column in hinted if column in known] or known
-                plain = [c for c in hinted if _NAMES_A_DRUG.fullmatch(header_key(c.name)) or "label" in c.hints]
+                plain = [
+                    c for c in hinted if _NAMES_A_DRUG.fullmatch(header_key(c.name)) or "label" in c.hints
+                ]
                 self._settle("drug", sure or plain, hinted)
 
     def _fits_drug(self, column: Sample) -> bool:
@@ -222,7 +251,11 @@ class Columns:
         starred = [c for c in starred if c in self._free and not c.hinted("no_rating", *ASPECT_FIELDS)]
         hinted = [c for c in starred if c.hinted(*hints) or c.usual == "text" or c.numbers < 0.5]
         unnamed = [c for c in starred if not c.hinted("score", "date", "time_on_drug") and not _is_counter(c)]
-        sure = [c for c in hinted if c.hinted("overall")] or [c for c in hinted if c.hinted(*hints[:2])] or hinted
+        sure = (
+            [c for c in hinted if c.hinted("overall")]
+            or [c for c in hinted if c.hinted(*hints[:2])]
+            or hinted
+        )
         self._settle("rating", sure, unnamed if self._is_open(*ASPECT_FIELDS) else ())
         return self._warn_of_unread_ratings()
 
@@ -244,11 +277,18 @@ class Columns:
                 self.warnings.append(f"{unread} It is ignored.")
 
     def _find_lesser(self) -> None:
-        votes = self._where(lambda c: c.hinted("helpful_votes") and not c.hinted("unhelpful") and c.numbers > _MOST)
+        votes = self._where(
+            lambda c: c.hinted("helpful_votes") and not c.hinted("unhelpful") and c.numbers > _MOST
+        )
         if self._is_open("helpful_votes"):
             self._take("helpful_votes", *votes[:1])
         labels = self._where(
-            lambda c: c.is_wording and c.words <= 8 and c.first_person < 0.3 and not c.hinted("no_condition", "part")
+            lambda c: (
+                c.is_wording
+                and c.words <= 8
+                and c.first_person < 0.3
+                and not c.hinted("no_condition", "part")
+            )
         )
         ill = [c for c in labels if c.illnesses >= 0.5 and c.prose < 0.5 and not c.hinted("text")]
         hinted = [column for column in labels if column.hinted("condition") and not _is_id(column)]

@@ -15,7 +15,7 @@ _ASKS = re.compile(r"(?i)\?|\b(?:you|your|please|describe|tell|rate|sie|ihre?|vo
 _CAPTION = re.compile(r'(?i)\{"ImportId"|(?:open-ended )?response$')
 
 
-def find_header(named: Collection[str], rows: Sequence[Sequence[str]]) -> int | None:
+def find_header(named: Collection[str], rows: Sequence[Sequence[str]], any_table: bool = False) -> int | None:
     """`named` are the headings that the user mentioned. None if the rows are no table of reviews."""
     named = {name.strip().casefold() for name in named}
     widths = [max((n for n, cell in enumerate(row, 1) if cell.strip()), default=0) for row in rows]
@@ -24,7 +24,13 @@ def find_header(named: Collection[str], rows: Sequence[Sequence[str]]) -> int | 
         wide = 2 * widths[position] > max(widths)  # a title is narrower than its table
         if (weight := _weight(row, rows[position + 1 :], named)) is None:
             data_rows += wide
-        elif found is not None and data_rows and best[0] and widths[position] <= widths[found] and weight < _SURE:
+        elif (
+            found is not None
+            and data_rows
+            and best[0]
+            and widths[position] <= widths[found]
+            and weight < _SURE
+        ):
             continue  # the data has begun, whatever words this row holds
         elif (wide or weight >= _SURE, weight) > best:
             best, found, data_rows = (wide or weight >= _SURE, weight), position, 0
@@ -32,7 +38,7 @@ def find_header(named: Collection[str], rows: Sequence[Sequence[str]]) -> int | 
             break
     if found is None:
         return None
-    return found if _heads_reviews(rows[found], rows[found + 1 :], named) else None
+    return found if any_table or _heads_reviews(rows[found], rows[found + 1 :], named) else None
 
 
 def is_caption(row: Sequence[str]) -> bool:
@@ -83,4 +89,6 @@ def _heads_reviews(header: Sequence[str], rows: Sequence[Sequence[str]], named: 
         return True
     if any(c.hinted("rating", "stars", *RATING_FIELDS) and c.stars >= 0.5 for c in columns):
         return True
-    return any(c.prose >= 0.3 for c in columns) and any(max(c.dates, c.drugs, c.numbers) >= 0.5 for c in columns)
+    return any(c.prose >= 0.3 for c in columns) and any(
+        max(c.dates, c.drugs, c.numbers) >= 0.5 for c in columns
+    )

@@ -72,10 +72,14 @@ class Reading(BaseModel):
 class Layout:
     """Reads the file through once, and asks only about the `wanted` fields."""
 
-    def __init__(self, path: Path, options: ReadOptions, wanted: Set[ColumnField]) -> None:
+    def __init__(
+        self, path: Path, options: ReadOptions, wanted: Set[ColumnField], any_table: bool = False
+    ) -> None:
+        """`any_table` takes even one that does not look like reviews."""
         self._options, self._wanted = options, wanted
         named = [name for choice in options.columns.values() for name in headings_in(choice)]
-        self.table = open_table(path, partial(find_header, [*named, *options.ignore, *options.keep]), options.sheet)
+        finder = partial(find_header, [*named, *options.ignore, *options.keep], any_table=any_table)
+        self.table = open_table(path, finder, options.sheet)
         self._captions = 0
         width = len(self.table.header)
         rows = list(islice(self._whole_rows(), max(50, min(_ROWS_SAMPLED, _CELLS_SAMPLED // width))))
@@ -94,6 +98,10 @@ class Layout:
 
     def rows(self) -> Iterator[Row]:
         return islice(self.table, self._captions, None)
+
+    def used(self) -> dict[ColumnField, list[Sample]]:
+        """The columns that are read, under the field that each was recognised or chosen as."""
+        return {f: found for f, found in self.columns.found.items() if found[0].place in self.places.values()}
 
     def reading(self) -> Reading:
         used = {field: self.columns.found.get(field) or self.columns.found["rating"] for field in self.places}
@@ -150,9 +158,16 @@ class Layout:
                 self._days.update(map(numeric_day, {cells[place] for cells in batch}))
             if self._trial:
                 texts, drugs = places.get("text"), places.get("drug")
-                self._trial.add(*([row[at] if at is not None else "" for row in batch] for at in (places["id"], texts, drugs)))
+                self._trial.add(
+                    *(
+                        [row[at] if at is not None else "" for row in batch]
+                        for at in (places["id"], texts, drugs)
+                    )
+                )
             for place, wanted in list(lacking.items()):
-                filled = [cells for cells in batch[skip:] if cells[place] and not is_blank(cells[place])][:wanted]
+                filled = [cells for cells in batch[skip:] if cells[place] and not is_blank(cells[place])][
+                    :wanted
+                ]
                 later += filled
                 lacking[place] -= len(filled)
                 if not lacking[place]:
@@ -167,7 +182,9 @@ class Layout:
         self._ask_for_missing({field for field, _ in columns.questions} | places.keys())
         if self._trial and not self._trial.passed and "id" in places:
             name = columns.samples[places.pop("id")].name
-            self.warnings.append(f"{name!r} does not tell the reviews apart, so it is not taken for their id.")
+            self.warnings.append(
+                f"{name!r} does not tell the reviews apart, so it is not taken for their id."
+            )
         self.kept = {_field_name(column): column.place for column in columns.kept}
         if len(self.kept) < len(columns.kept):
             raise InvalidInputError("Two kept columns would have the same name. Rename one in the file.")
@@ -176,7 +193,9 @@ class Layout:
         self.source = (options.source or source).strip().lower()
         scale: int | Question | None = options.scale
         if not scale and "scale" not in places:
-            scale = settle_scale({columns.samples[at].name: cells for at, cells in self._ratings.items()}, usual_scale)
+            scale = settle_scale(
+                {columns.samples[at].name: cells for at, cells in self._ratings.items()}, usual_scale
+            )
         order = options.date_order or settle_order(sorted(self._days))
         self.scale = None if isinstance(scale, Question) else scale
         self.date_order = None if isinstance(order, Question) else order
@@ -186,7 +205,9 @@ class Layout:
         if "text" not in met:
             if "rating" not in self._wanted or met.isdisjoint(("rating", *ASPECT_FIELDS)):
                 missing = "text or rating" if "rating" in self._wanted else "text"
-                self.questions.append(Question(f"The file has no {missing} column.", (Answer("column", field="text"),)))
+                self.questions.append(
+                    Question(f"The file has no {missing} column.", (Answer("column", field="text"),))
+                )
             else:
                 self.warnings.append("No text column was found, so only ratings are read.")
         if self._options.needs_drug_column() and met.isdisjoint(("drug", "brand", "ingredient")):

@@ -86,7 +86,9 @@ def settle_scale(columns: Mapping[str, Counter[str]], usual: int | None) -> int 
                     counts[heading][rating.stars] += count
                     stated |= {rating.scale} if rating.scale else set()
     if len(stated) > 1:
-        return choice("The ratings mix scales of 5 and 10; those on the other would be unknown.", "scale", "5", "10")
+        return choice(
+            "The ratings mix scales of 5 and 10; those on the other would be unknown.", "scale", "5", "10"
+        )
     if stated:
         return stated.pop() or 5
     wide = [heading for heading, stars in counts.items() if _high(stars) > max(1, 0.1 * stars.total())]

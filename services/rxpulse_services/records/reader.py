@@ -22,7 +22,8 @@ from rxpulse_services.records.layout import ReadOptions as ReadOptions
 from rxpulse_services.records.ratings import parse_rating
 from rxpulse_services.records.review import Review
 from rxpulse_services.records.reviewers import DETAILS, details_of, reviewer_line
-from rxpulse_services.records.texts import joined_text, review_text
+from rxpulse_services.records.texts import joined_text
+from rxpulse_services.records.texts import review_text as review_text
 from rxpulse_services.tables.base import Table
 
 Stars = int | None
@@ -106,7 +107,9 @@ class ReviewFile:
                 _count(votes),
             )
             if layout.kept:
-                review.fields = {name: value for name, at in layout.kept.items() if (value := _label(cells[at]))}
+                review.fields = {
+                    name: value for name, at in layout.kept.items() if (value := _label(cells[at]))
+                }
             try:
                 listing = _listing(*names(cells))
                 checks.check(review)

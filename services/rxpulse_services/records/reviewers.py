@@ -13,7 +13,9 @@ Details = tuple[str | None, str | None, str | None, str | None]
 DETAILS: tuple[ColumnField, ...] = ("age", "sex", "role", "time_on_drug")
 
 _LONGEST = 80
-_DURATION = re.compile(r"(?i)(\d{1,3}(?:\.\d)?) *(day|week|month|year)s?(?![a-z]| ago| old| to | or | *[-+–])")
+_DURATION = re.compile(
+    r"(?i)(\d{1,3}(?:\.\d)?) *(day|week|month|year)s?(?![a-z]| ago| old| to | or | *[-+–])"
+)
 _MONTHS = {"day": 1 / 30, "week": 7 / 30, "month": 1, "year": 12}
 _BANDS_START = (1, 6, 12, 24, 60, 120)
 # The details end the line, in this order, after a mark that parts them from the name.

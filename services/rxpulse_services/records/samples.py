@@ -23,7 +23,9 @@ _SMALL_WORD = re.compile(
     r"|je|et|pas|très|muy|que|sin|non|molto|een|niet|não|muito)\b"
 )
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u9fff]{8}")  # Thai, Japanese and Chinese
-_FIRST_PERSON = re.compile(r"\b(?:I|i(?= )|[Mm]y|MY|[Mm]e|[Ii]ch|[Mm]eine?n?|[Jj]e|[Jj](?=['’])|[Mm]i|[Ii]k)\b")
+_FIRST_PERSON = re.compile(
+    r"\b(?:I|i(?= )|[Mm]y|MY|[Mm]e|[Ii]ch|[Mm]eine?n?|[Jj]e|[Jj](?=['’])|[Mm]i|[Ii]k)\b"
+)
 _LEAFLET_OR_REPLY = re.compile(
     r"(?i)\bmay occur|\b(?:is|are) used (?:to|for)|\b(?:tell|call|ask|consult|contact) your|\bthanks? (?:you )?for"
     r"|\bwe(?:'re|’re| are) (?:so |very )?(?:sorry|glad)|\bsorry to hear|\bplease (?:contact|call|reach)|^dear\b"
@@ -131,7 +133,9 @@ class Sample:
             case "age":
                 return self.share(lambda v: vocabulary.age_band(v) if hinted else v in vocabulary.AGES)
             case "sex":
-                found = {vocabulary.sex_of(value) for value in set(self.values) if len(value) > 1 or value in "Ff"}
+                found = {
+                    vocabulary.sex_of(value) for value in set(self.values) if len(value) > 1 or value in "Ff"
+                }
                 return self.share(vocabulary.sex_of) if hinted or found & {"Female", "Male"} else 0
             case "role":
                 return self.share(vocabulary.role_of)

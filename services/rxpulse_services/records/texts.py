@@ -39,9 +39,11 @@ def writers_columns(columns: Sequence[Sample], drug: Sample | None) -> tuple[lis
         elif column.hinted("not_the_writers") or _is_stock_text(column, drug):
             # It is the best there is if it is, say, the only text and a cleaned one.
             doubtful += [column] if column.first_person >= 0.3 else []
-        elif column.first_person >= 0.3 or (column.hinted("text", "part") and column.prose >= 0.3):
-            sure.append(column)
-        elif column.hinted("part") and column.drugs < 0.5 and not _has_few_values(column):
+        elif (
+            column.first_person >= 0.3
+            or (column.hinted("text", "part") and column.prose >= 0.3)
+            or (column.hinted("part") and column.drugs < 0.5 and not _has_few_values(column))
+        ):
             sure.append(column)
         elif column.prose >= 0.3 or column.hinted("text") or _is_phrases(column):
             doubtful.append(column)

@@ -32,16 +32,22 @@ _AGES |= dict.fromkeys(("12 jul", "jul 12", "7 dec", "07 dec", "07 12", "12 07")
 _AGES |= {"75 and over": _OLDEST, "75 or older": _OLDEST}
 _SEXES = {_key(sex): sex for sex in SEXES}
 _SEXES |= {"f": "Female", "woman": "Female", "m": "Male", "man": "Male", "non binary": "Nonbinary"}
-_SEXES |= dict.fromkeys(("w", "weiblich", "frau", "femme", "féminin", "mujer", "femenino", "feminino"), "Female")
+_SEXES |= dict.fromkeys(
+    ("w", "weiblich", "frau", "femme", "féminin", "mujer", "femenino", "feminino"), "Female"
+)
 _SEXES |= dict.fromkeys(("donna", "femmina", "vrouw"), "Female")
-_SEXES |= dict.fromkeys(("h", "männlich", "mann", "homme", "masculin", "hombre", "masculino", "uomo", "maschio"), "Male")
+_SEXES |= dict.fromkeys(
+    ("h", "männlich", "mann", "homme", "masculin", "hombre", "masculino", "uomo", "maschio"), "Male"
+)
 _ROLES = {_key(role): role for role in ROLES}
 _TIMES = {_key(time): time for time in TIMES_ON_DRUG}
 
 
 def age_band(value: str) -> str | None:
     """The band for a band's name or for an age in years."""
-    if years := re.fullmatch(r"(\d{1,2}|1[01]\d)(?:[.,]0+)?(?: ?(?:years?(?: old)?|yrs?))?|(75)\s*\+", value.strip()):
+    if years := re.fullmatch(
+        r"(\d{1,2}|1[01]\d)(?:[.,]0+)?(?: ?(?:years?(?: old)?|yrs?))?|(75)\s*\+", value.strip()
+    ):
         age = int(years[1] or years[2])
         return next((f"{low}-{high}" for low, high in _AGE_BANDS if age <= high), _OLDEST)
     return _AGES.get(_key(re.sub(r"^\d{4}-(\d\d-\d\d)( 00:00:00)?$", r"\1", value)))

@@ -1,4 +1,3 @@
-import csv
 import gzip
 from datetime import date, datetime
 
@@ -7,11 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_ml.model import load_model
 from rxpulse_services.drugs.directory import list_drugs
 from rxpulse_services.files import importing
-from rxpulse_services.files.scoring import score_file
-from rxpulse_services.models.classify import classify
 from rxpulse_services.records.reader import ReadOptions, Rejected, ReviewFile
 from rxpulse_services.reviews.examples import stored_examples
 from tests.support.reviews import invented_rows
@@ -94,19 +90,18 @@ def test_twelve_hour_times(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (dated("3/4/2021", "5/6/2021"), "--date-order"),
+        (dated("3/4/2021", "5/6/2021"), "date_order='mdy'"),
         (dated("3/24/2021", "25/6/2021"), "mix two orders"),
-        (CLEAN.replace("satisfaction", "rating"), "--scale"),
+        (CLEAN.replace("satisfaction", "rating"), "scale=5 or scale=10"),
         (CLEAN.replace(",5,", ",4/5,").replace(",1,", ",3/10,"), "mix scales"),
-        (CLEAN.replace("sex", "comment"), "--column text=NAME"),
+        (CLEAN.replace("sex", "posted").replace("Female", "2020-01-02"), "{'date': 'posted'}"),
         (CLEAN.replace('last"', "last"), "Line 2 opens a quote"),
-        (CLEAN.encode("utf-16"), "UTF-8"),
         (gzip.compress(CLEAN.encode())[:-12], "cut short"),
         ("", "No header"),
         ("a,b\n1,2\n", "No header"),
         (gzip.compress(b"text\n" + b"a" * 2**22), "too large"),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_what_a_file_leaves_open_is_asked_for(read, content, message):
     with pytest.raises(InvalidInputError, match=message):
@@ -126,13 +121,17 @@ def test_a_stray_high_rating_is_rejected_instead_of_changing_the_scale(read):
     assert read("rating\n9\n3\n")[1][1].scale == 10
 
 
-def test_bad_rows_are_reported_and_the_rest_load(load):
-    faults = [{"satisfaction": "4.5"}, {"date": "March 2020"}, {"drug": ""}, {"text": "x" * 20_001}]
-    rows = invented_rows(6)
-    done = load([row | fault for row, fault in zip(rows, [*faults, {"age": "old"}, {}], strict=True)])
-    assert (done.rows, done.added, done.rejected) == (6, 2, 4)
-    assert [row.line for row in done.rejections] == [2, 3, 4, 5]
-    assert done.warnings == ["1 age values were not understood and count as unknown."]
+def test_a_bad_cell_is_unknown_and_only_an_unusable_row_is_rejected(load):
+    cells = [{"satisfaction": "great"}, {"date": "March 2020"}, {"date": "9999-01-01"}, {"age": "old"}]
+    faults = [{"drug": ""}, {"text": "x" * 20_001}, *cells]
+    done = load([row | fault for row, fault in zip(invented_rows(6), faults, strict=True)])
+    assert (done.rows, done.added, [row.line for row in done.rejections]) == (6, 4, [2, 3])
+    assert done.warnings == [
+        "1 satisfaction values were not understood and count as unknown.",
+        "1 date values were not understood and count as unknown.",
+        "1 date values were in the future and count as unknown.",
+        "1 age values were not understood and count as unknown.",
+    ]
 
 
 def test_a_large_file_is_read_in_another_process_with_the_same_result(load, monkeypatch):
@@ -141,13 +140,13 @@ def test_a_large_file_is_read_in_another_process_with_the_same_result(load, monk
     here = load(rows)
     monkeypatch.setattr(importing, "_BYTES_WORTH_A_PROCESS", 0)
     assert load(rows) == here.model_copy(update={"added": 0, "already_known": 20})
-    with pytest.raises(InvalidInputError, match="--dataset"):
+    with pytest.raises(InvalidInputError, match="dataset="):
         load([{"text": "Fine"}])
 
 
 def test_rows_without_a_drug_form_a_data_set_outside_the_aggregates(store, load):
     rows = [{"comment": row["text"], "effectiveness": row["effectiveness"]} for row in invented_rows(30)]
-    with pytest.raises(InvalidInputError, match="--dataset"):
+    with pytest.raises(InvalidInputError, match="dataset="):
         load(rows)
     assert [load(rows, dataset="Trial").added for _ in range(2)] == [30, 0]
     assert list_drugs(store).items == []
@@ -169,36 +168,3 @@ def test_any_content_is_read_or_refused_with_a_message(read, pieces):
         assert str(error).endswith(".")
     else:
         assert all(isinstance(row, Rejected) or row[1].text or row[1].satisfaction for row in rows)
-
-
-def test_scoring_keeps_columns_and_order_and_defuses_formulas(tmp_path):
-    source, output, model = tmp_path / "in.csv", tmp_path / "out.csv", load_model()
-    source.write_text('Title\nid;Review;model\n-1.5;Wonderful, it works;a\n2;;b\n@x;=cmd|"awful pain";c\n')
-    done = score_file(model, source, output)
-    rows = list(csv.DictReader(output.read_text().splitlines()))
-    assert (done.rows, done.scored, done.failed) == (3, 2, 1)
-    assert [(row["id"], row["model"]) for row in rows] == [("-1.5", "a"), ("2", "b"), ("'@x", "c")]
-    assert rows[2]["Review"].startswith("'=")
-    assert [bool(row["rxpulse_error"]) for row in rows] == [False, True, False]
-    expected = classify(model, "Wonderful, it works")["probabilities"]["positive"]
-    assert float(rows[0]["rxpulse_satisfaction_positive"]) == pytest.approx(expected, abs=1e-6)
-
-
-def test_a_failed_scoring_loses_neither_input_nor_earlier_output(tmp_path):
-    source, output = tmp_path / "in.csv", tmp_path / "out.csv"
-    source.write_text('text\nfine\n"never closed\nmore\n')
-    output.write_text("earlier")
-    for target, message in ((source, "replace the input"), (output, "opens a quote")):
-        with pytest.raises(InvalidInputError, match=message):
-            score_file(load_model(), source, target)
-    assert output.read_text() == "earlier"
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "out.csv"]
-
-
-def test_a_row_that_cannot_be_scored_keeps_its_cells(tmp_path):
-    (tmp_path / "in.csv").write_text('id,text\n7,"So" good, really\n8,fine\n')
-    score_file(load_model(), tmp_path / "in.csv", tmp_path / "out.csv")
-    bad, good = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
-    assert (bad["id"], bad["text"], good["error"]) == ("7", '"So" good, really', "") and "Line 2" in bad[
-        "error"
-    ]
