@@ -97,7 +97,12 @@ def analyse_reviews(as_json: Json = False) -> None:
 @app.command()
 def score(
     file: Path,
-    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .tsv file to write.")],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output", "-o", help="The file to write. Give it the input's ending to keep its format."
+        ),
+    ],
     model: ModelOption = None,
     column: Columns = None,
     sheet: Sheet = None,

@@ -235,6 +235,8 @@ class Columns:
         """A maker's name or a list of all brands is no brand of the row's drug."""
         if not (drug := self.one("drug")) or column.drugs >= 0.5:
             return column.hinted("ingredient") or column.share(lambda name: "," in name) < 0.3
+        if column.hinted("brand") and drug.share(lambda name: drug_name(name) not in name.lower()) > 0.5:
+            return False  # the drug's column holds the brands
         pairs = {(name, drug_name(other)) for name, other in column.beside(drug)}
         return column.hinted("ingredient") or len(pairs) <= 1.2 * len({name for name, _ in pairs})
 
@@ -306,7 +308,7 @@ class Columns:
             return
         self._take("text", *sure)
         self.warnings += [
-            f"{column.name!r} holds sentences but is ignored. If they are the writer's, choose it as text too."
+            f"{column.name!r} holds sentences but is ignored. If the writer's, choose it as text too."
             for column in prose
             if not column.hinted("not_the_writers")
         ]

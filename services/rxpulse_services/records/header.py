@@ -42,11 +42,16 @@ def find_header(named: Collection[str], rows: Sequence[Sequence[str]], any_table
 
 
 def is_caption(row: Sequence[str]) -> bool:
-    """Survey tools put each question's wording, or the kind of its answer, between the header and the data."""
+    """Survey tools put each question's wording, or the kind of its answer, below the header."""
     cells = [cell.strip() for cell in row[:_CELLS_JUDGED] if cell.strip()]
     if sum(bool(_CAPTION.match(cell)) for cell in cells) > len(cells) / 2:
         return True
     return len(cells) > 2 and not any(map(_is_value, cells)) and sum(c.endswith("?") for c in cells) > 1
+
+
+def wording_in(caption: str) -> str:
+    """Nothing, for a caption that only serves the survey tool."""
+    return "" if _CAPTION.match(caption.strip()) else caption
 
 
 def _weight(row: Sequence[str], below: Sequence[Sequence[str]], named: Collection[str]) -> int | None:

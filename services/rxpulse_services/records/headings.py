@@ -1,4 +1,4 @@
-"""What a heading says of its column. A usual one names the field; any other only hints, and the values decide."""
+"""What a heading says. A usual one names its field; any other only hints, and the values decide."""
 
 import re
 from difflib import get_close_matches
@@ -60,30 +60,32 @@ _STEMS = {
     "part": """<title> <titel> <titre> <titulo> <titolo> <headline> <subject> <summary> <pros?> <cons?>
         <benefit <advantage <disadvantage <downside <drawback <liked?> <disliked?> side_?effect <adverse
         nebenwirkung vorteil nachteil effets?_secondaire efectos?_secundario""",
-    "not_the_writers": """<repl(y|ies) <sides> <leaflet <warning <translat <clean <process <token <lemma <stemmed
-        <normali <moderat <internal <staff> <agent> <analyst <pharmacist <coder> <admin <owner <seller <vendor
-        <company <manufacturer <official <support> <our> <ai> <llm> <gpt> <generated <error <disclaimer <consent
+    "not_the_writers": """<repl(y|ies) <sides> <leaflet <warning <translat <clean <process <token <lemma
+        <stemmed <normali <moderat <internal <staff> <agent> <analyst <pharmacist <coder> <admin <owner
+        <seller <vendor <company <manufacturer <official <support> <our> <ai> <llm> <gpt> <generated <error
+        <disclaimer <consent
         (drug|product|medicine|medication|condition|item|page|job|thread)_(desc|info|title|summary)
         (doctor|physician|nurse|clinician|brand|pharmacy)s?_(s_)?(note|comment|response|answer|remark)
         <question(_text)?$ <prompt> <known> <common> <listed>""",
-    "label": """<(name|nm|nom|nombre|author|by|reviewer|user|username|url|link|type|status|language|lang|source
-        |location|address|street|city|country|region|email|category|label|tags?|channel|flair|agent)$""",
-    "drug": """<drug <medic(?!al) <meds?> medikament arznei <farmac <praparat <produ[ck]?t <prod> <prodotto <rx>
-        geneesmiddel <lek> <treatment$ <therapy$ <item_(name|nm) <remedio lakemedel""",
+    "label": """<name$ <nm$ <nom$ <nombre$ <author$ <by$ <reviewer$ <user$ <username$ <url$ <link$ <type$
+        <status$ <language$ <lang$ <source$ <location$ <address$ <street$ <city$ <country$ <region$ <email$
+        <category$ <label$ <tags?$ <channel$ <flair$ <agent$""",
+    "drug": """<drug <medic(?!al) <meds?> medikament arznei <farmac <praparat <produ[ck]?t <prod> <prodotto
+        <rx> geneesmiddel <lek> <treatment$ <therapy$ <item_(name|nm) <remedio lakemedel""",
     "brand": "<brand <trade <marke <marque <marca> <merk handelsname <proprietary commercial comercial",
     "ingredient": """ingredient <generic <generi <substan <sustancia <molecul wirkstoff <inn> <dci> <active>
         <principio <principe <non_?proprietary""",
     "another_drug": """<prev <prior> <former <other> <switch <before> <concomitant <also> <alternative <compar
         <competitor <next> <vorher <class> <category <form> <type> <maker <manufactur <company <dos(e|age)""",
-    "date": """date> <date datum <fecha <data> <dt> <dttm> <ts> <time <day> <when> <at$ <on$ <utc> <epoch <unix
-        zeit <horodat""",
+    "date": """date> <date datum <fecha <data> <dt> <dttm> <ts> <time <day> <when> <at$ <on$ <utc> <epoch
+        <unix zeit <horodat""",
     "written": """review <rvw> <post <submi <creat <crt> <publi <written <added <respon <recorded <complet
         <comment <feedback <received <survey erstellt bewert <avis>""",
-    "not_written": """<scrap <crawl <export <extract <load <etl> <ingest <import <fetch <retriev <download <sync
-        <insert <snapshot <batch <dw> <birth <dob> <born> geburt naissance nacimiento nascita <expir <joined
-        <member <regist <signup""",
-    "perhaps_written": """<updat <upd> <modif <edit <start <beg[aiu]n <end> <ended <stop <prescri <purchas <order
-        <dispens <fill <diagnos <visit <onset <first <last <repl(y|ied) <ship <deliver""",
+    "not_written": """<scrap <crawl <export <extract <load <etl> <ingest <import <fetch <retriev <download
+        <sync <insert <snapshot <batch <dw> <birth <dob> <born> geburt naissance nacimiento nascita <expir
+        <joined <member <regist <signup""",
+    "perhaps_written": """<updat <upd> <modif <edit <start <beg[aiu]n <end> <ended <stop <prescri <purchas
+        <order <dispens <fill <diagnos <visit <onset <first <last <repl(y|ied) <ship <deliver""",
     "satisfaction": "satisf <sat> <csat> zufrieden soddisf tevreden <happy>",
     "effectiveness": "effectiv <eff> efficac eficac efectiv effectief wirksam <wirkung <how_well",
     "ease_of_use": "<ease <easy> <eou> facilit facilid <usab <convenien anwendung handhabung gebruiksgemak",
@@ -92,32 +94,30 @@ _STEMS = {
         avalia <evaluation <voto> beoordeling waardering <cijfer <betyg <ocena""",
     "score": "<score <scr> <grade> <points> <mark> <recommend <nps>",
     "overall": "<overall <total gesamt <global <general",
-    "no_rating": """<count <cnt> <num> <number <n> <no> <nr> <id> <key> <code> <index <idx> <row> <line> <seq <rank
-        <page <version <wave <batch <dos(e|is|age) <mg> <qty <quantity <days?> <weeks?> <months?> <years?>
-        <hours?> <duration <length <len> <age> <children <size <likes <dislikes <votes <ups> <downs> <replies
-        <shares <retweet <refill <visits <pain <severity <sentiment <polarity <confidence <predict <label
-        <delivery <shipping <packag <price <cost <service <staff <doctor <pharmacy <avg> <average_drug <flag
-        <is> <has> <tier <level <group <cluster <fold <unnamed <quarter <priority side_?effect <status <type""",
-    "condition": """<condition <cond> indi[ck]a[tcz] <diagnos <dx> <disorder <disease <illness <ailment <reason
-        <taken_for <used_for <prescribed_for <tak(e|ing)_.*for$ <treating erkrankung krankheit <maladie
-        <patholog <patolog enfermedad <afeccion <condic <motif <motivo aandoening""",
+    "no_rating": """<count <cnt> <num> <number <n> <no> <nr> <id> <key> <code> <index <idx> <row> <line> <seq
+        <rank <page <version <wave <batch <dos(e|is|age) <mg> <qty <quantity <days?> <weeks?> <months?>
+        <years?> <hours?> <duration <length <len> <age> <children <size <likes <dislikes <votes <ups> <downs>
+        <replies <shares <retweet <refill <visits <pain <severity <sentiment <polarity <confidence <predict
+        <label <delivery <shipping <packag <price <cost <service <staff <doctor <pharmacy <avg> <average_drug
+        <flag <is> <has> <tier <level <group <cluster <fold <unnamed <quarter <priority side_?effect <status
+        <type""",
+    "condition": """<condition <cond> indi[ck]a[tcz] <diagnos <dx> <disorder <disease <illness <ailment
+        <reason <taken_for <used_for <prescribed_for <tak(e|ing)_.*for$ <treating erkrankung krankheit
+        <maladie <patholog <patolog enfermedad <afeccion <condic <motif <motivo aandoening""",
     "no_condition": "<stop <discontinu <switch <quit <contact <return <cancel <code> <other> <rating <reject",
     "age": "<age> <alter <edad <eta> <idade <leeftijd <how_old <wiek",
     "sex": "<sex[eo]?> <gender <gndr geschlecht <genero <genre <sesso geslacht",
-    "time_on_drug": "<duration <how_long <time_on <treat\\w*_time <length_of dauer <duree <duracion <durata",
+    "time_on_drug": """<duration <how_long <time_on <treat[a-z]*_time <length_of dauer <duree <duracion
+        <durata""",
     "someone_else": "<doctor <physician <prescriber <provider <clinician <onset <diagnos <agent <interviewer",
     "helpful_votes": "<helpful <useful <likes> <like_count <up_?votes <thumbs_up hilfreich <util(e|es)?>",
     "unhelpful": "<not> <un(helpful|useful) <down <total <ratio <denominator",
     "id": "<(id|uuid|guid|key|ref|reference|no|nr|number)$ ^id> (review|comment|response|post)id$",
-    "review_id": """review(?!er) <rvw> <comment <response <post <feedback <submission <external <tweet <message
-        <ticket <case> bewertung <avis> resena <opini recensi""",
+    "review_id": """review(?!er) <rvw> <comment <response <post <feedback <submission <external <tweet
+        <message <ticket <case> bewertung <avis> resena <opini recensi""",
 }
-_HINTS = {
-    hint: re.compile(
-        "|".join(stems.replace("\n        |", "|").split()).translate({60: r"\b", 62: r"\b", 95: " "})
-    )
-    for hint, stems in _STEMS.items()
-}
+_NOTATION = str.maketrans({"<": r"\b", ">": r"\b", "_": " "})
+_HINTS = {hint: re.compile("|".join(stems.split()).translate(_NOTATION)) for hint, stems in _STEMS.items()}
 _OFTEN_MISTYPED = ("satisfaction", "effectiveness", "condition", "medication", "comment", "rating", "review")
 _LONGEST = 300
 

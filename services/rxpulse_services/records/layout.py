@@ -16,12 +16,13 @@ from rxpulse_services.core.questions import Answer, Question
 from rxpulse_services.records.cells import is_blank
 from rxpulse_services.records.columns import FIELDS, KEPT_PREFIX, Columns, column_names, headings_in
 from rxpulse_services.records.dates import DateOrder, numeric_day, settle_order
-from rxpulse_services.records.header import find_header, is_caption
+from rxpulse_services.records.header import find_header, is_caption, wording_in
 from rxpulse_services.records.headings import ASPECT_FIELDS, ColumnField
 from rxpulse_services.records.ids import IdTrial
 from rxpulse_services.records.ratings import settle_scale
 from rxpulse_services.records.samples import Sample
-from rxpulse_services.tables.base import MAX_COLUMNS, Row
+from rxpulse_services.tables.base import Row
+from rxpulse_services.tables.limits import MAX_COLUMNS
 from rxpulse_services.tables.opening import open_table
 
 MAX_KEPT = 10
@@ -85,7 +86,7 @@ class Layout:
         rows = list(islice(self._whole_rows(), max(50, min(_ROWS_SAMPLED, _CELLS_SAMPLED // width))))
         while self._captions < min(_CAPTION_ROWS, len(rows) - 1) and is_caption(rows[self._captions]):
             self._captions += 1
-        self._caption = rows[0] if self._captions else [""] * width
+        self._caption = [*map(wording_in, rows[0])] if self._captions else [""] * width
         rows = rows[self._captions :]
         self._recognise(rows)
         # A column that is empty at first shows its kind only in later rows.
@@ -140,7 +141,7 @@ class Layout:
             self.places.pop("source", None)
 
     def _look_through(self, sampled: list[list[str]]) -> list[list[str]]:
-        """Count what only the whole file shows. Returns rows that fill the columns which `sampled` hardly does."""
+        """Count what only the whole file shows. Returns rows that fill the columns left empty so far."""
         self._ratings: defaultdict[int, Counter[str]] = defaultdict(Counter)
         self._days: set[str] = set()
         guessed_id = None if "id" in self._options.columns else self.columns.one("id")
@@ -213,7 +214,7 @@ class Layout:
         if self._options.needs_drug_column() and met.isdisjoint(("drug", "brand", "ingredient")):
             self.questions.append(
                 Question(
-                    "The file has no drug column. Rows without a drug can form a data set for training and evaluation.",
+                    "The file has no drug column. Without one, its rows serve only as a data set.",
                     (Answer("drug"), Answer("column", field="drug"), Answer("dataset")),
                 )
             )

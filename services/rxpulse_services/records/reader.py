@@ -153,9 +153,9 @@ def _ratings(
 def _listing(drug_cell: str, brand_cell: str, ingredient_cell: str) -> Listing | None:
     """Of a drug's column and a brand's, the brand is the name and the drug its ingredient."""
     drug, brand, ingredient = (_label(cell) for cell in (drug_cell, brand_cell, ingredient_cell))
-    name, ingredient = (drug or brand, ingredient) if ingredient else (brand or drug, drug)
-    if not (name := name or ingredient):
+    if not (name := brand or drug or ingredient):
         return None
+    ingredient = ingredient or drug
     # A foreign or odd spelling of the ingredient must not part a known brand from its drug.
     if not ingredient or (is_known(drug_name(check_drug_name(name))) and not is_known(drug_name(ingredient))):
         return product_listing(check_drug_name(name))

@@ -20,7 +20,8 @@ _MONTHS = {"day": 1 / 30, "week": 7 / 30, "month": 1, "year": 12}
 _BANDS_START = (1, 6, 12, 24, 60, 120)
 # The details end the line, in this order, after a mark that parts them from the name.
 _LINE = re.compile(
-    r"(?i)(?:^|[,:|]) ?(?:age:? )?({})?[ |,]*({})?[ |,]*(?:on \w+ for ({}))?[ |,]*(?:\(?({})\)?)?[ |]*$".format(
+    r"(?i)(?:^|[,:|]) ?(?:age:? )?({})?[ |,]*({})?[ |,]*"
+    r"(?:on \w+ for ({}))?[ |,]*(?:\(?({})\)?)?[ |]*$".format(
         *map("|".join, (vocabulary.AGES, vocabulary.SEXES, vocabulary.TIMES_ON_DRUG, vocabulary.ROLES))
     )
 )

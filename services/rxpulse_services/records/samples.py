@@ -27,8 +27,9 @@ _FIRST_PERSON = re.compile(
     r"\b(?:I|i(?= )|[Mm]y|MY|[Mm]e|[Ii]ch|[Mm]eine?n?|[Jj]e|[Jj](?=['’])|[Mm]i|[Ii]k)\b"
 )
 _LEAFLET_OR_REPLY = re.compile(
-    r"(?i)\bmay occur|\b(?:is|are) used (?:to|for)|\b(?:tell|call|ask|consult|contact) your|\bthanks? (?:you )?for"
-    r"|\bwe(?:'re|’re| are) (?:so |very )?(?:sorry|glad)|\bsorry to hear|\bplease (?:contact|call|reach)|^dear\b"
+    r"(?i)\bmay occur|\b(?:is|are) used (?:to|for)|\b(?:tell|call|ask|consult|contact) your"
+    r"|\bthanks? (?:you )?for|^dear\b"
+    r"|\bwe(?:'re|’re| are) (?:so |very )?(?:sorry|glad)|\bsorry to hear|\bplease (?:contact|call|reach)"
 )
 _CATEGORY = re.compile(
     r"(?i)y|n|yes|no|true|false|brand|generic|mrs?\.?|ms\.?|dr\.?|miss|positive|negative|neutral"
@@ -55,7 +56,7 @@ def is_drug(cell: str) -> bool:
 
 
 class Sample:
-    """A column with its first cells. Each share is of the filled ones, and is worked out when first asked for."""
+    """A column with its first cells. Each share is of the filled ones, and is worked out on demand."""
 
     def __init__(self, place: int, name: str, cells: Sequence[str], caption: str = "") -> None:
         self.place, self.name, self.cells = place, name, cells
@@ -127,7 +128,7 @@ class Sample:
         return any(numbers == [str(first + n) for n in range(len(numbers))] for first in (0, 1))
 
     def person_share(self, field: str) -> float:
-        """Of values that can be nothing but this detail of a reviewer, or any that fit if the heading hints."""
+        """Of values that can only be this detail of a reviewer; with a hint, of any that fit."""
         hinted = self.hinted(field)
         match field:
             case "age":

@@ -136,7 +136,7 @@ def test_a_bad_cell_is_unknown_and_only_an_unusable_row_is_rejected(load):
 
 def test_a_large_file_is_read_in_another_process_with_the_same_result(load, monkeypatch):
     monkeypatch.setattr(importing, "_BATCH", 7)
-    rows = [*invented_rows(20), invented_rows(1)[0] | {"date": "soon"}]
+    rows = [*invented_rows(20), invented_rows(1)[0] | {"drug": ""}]
     here = load(rows)
     monkeypatch.setattr(importing, "_BYTES_WORTH_A_PROCESS", 0)
     assert load(rows) == here.model_copy(update={"added": 0, "already_known": 20})

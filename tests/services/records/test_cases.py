@@ -31,7 +31,8 @@ CASES = {
     },
     "row-like-a-header.csv": {
         "text": [
-            f"hdr report number {n}: it helped my symptoms a great deal but I had some nausea in the first weeks."
+            f"hdr report number {n}: it helped my symptoms a great deal "
+            "but I had some nausea in the first weeks."
             for n in range(10)
         ],
         "site_id": [None] * 10,
@@ -73,7 +74,7 @@ CASES = {
         "time_on_drug": ["1 to 6 months", "2 to less than 5 years"],
         "role": ["Patient", "Caregiver"],
     },
-    "x000D.xlsx": {"text": ["It works well.\nNo nausea\nso far.", "Bad headaches\nevery day"]},
+    "x000D.xlsx": {"text": ["It works well.\nNo nausea\nso far.", "Bad headaches\nevery day."]},
     "reddit.jsonl": {
         "text": [
             "Hair loss in month three\n\nIt comes out in the shower.",

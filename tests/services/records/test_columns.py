@@ -62,7 +62,8 @@ LAYOUTS = [
     "|RVW_TXT=text=text|CUST_ID=id=ignore",
     "Medikament=brand=drug|Datum=german=date|Sterne=stars=rating|Erfahrungsbericht=text=text"
     "|Geschlecht=sex=sex|Alter=years=age|Erkrankung=illness=condition",
-    "Marque=brand=brand|DCI=drug=ingredient|Date de naissance=birth=ignore|Publié le=date=date|Avis=text=text",
+    "Marque=brand=brand|DCI=drug=ingredient|Date de naissance=birth=ignore"
+    "|Publié le=date=date|Avis=text=text",
     "Which medicine do you take?=drug=drug|How satisfied are you overall?=likert=satisfaction"
     "|Please describe your experience.=text=text|Anything else?=more=text|Your name=name=ignore",
     "drug=drug=drug|review=stars=ignore|stars=stars2=rating|comment=text=text|response=reply=ignore",
@@ -71,7 +72,8 @@ LAYOUTS = [
     "drug=drug=drug|text=text=text|text_clean=text=ignore|pain score=stars=ignore|user_id=id=ignore",
     "drug=drug=drug|text=text=text|review_id=counter=ignore|DrugId=big=ignore|scraped_at=later=ignore",
     "drug=drug=drug|text=text=text|id=id=id|review_author=name=ignore",
-    "drug=drug=drug|text=text=text|review_id=big=ignore|side_effects=more=ignore|model=id=ignore|source_id=id=id",
+    "drug=drug=drug|text=text=text|review_id=big=ignore|side_effects=more=ignore"
+    "|model=id=ignore|source_id=id=id",
 ]
 
 
