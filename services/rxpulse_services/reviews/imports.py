@@ -36,6 +36,10 @@ class Import(BaseModel):
     rejected: int
     created_at: datetime
 
+    @property
+    def shown_options(self) -> str:
+        return ", ".join(f"{name}: {value}" for name, value in self.options.items())
+
 
 @dataclass(frozen=True)
 class NewImport:

@@ -44,6 +44,11 @@ class Undone(BaseModel):
     removed: int = Field(0, description="Reviews that are gone.")
     kept: int = Field(0, description="Reviews that stay, because another import has them too.")
 
+    @property
+    def sentence(self) -> str:
+        kept = f" {self.kept:,} stay, because another import has them too." if self.kept else ""
+        return f"Undid import {self.id} ({self.name}): {self.removed:,} reviews are removed.{kept}"
+
 
 def undo_import(
     store: Store, import_id: int, part: Part | None = None, progress: Progress = silent
@@ -51,7 +56,7 @@ def undo_import(
     """Each batch is one transaction, so the same call finishes what a crash left."""
     entry, part = get_import(store, import_id), part or Part()
     done = Undone(id=entry.id, name=entry.name)
-    if part != Part():
+    if part.model_dump(exclude_defaults=True):
         targets = _split_off(store, entry, part)
     else:
         targets = [entry.id]
