@@ -29,6 +29,8 @@ def confirm(request: Request, store: AppStore, import_id: ImportId) -> Response:
 
 
 @router.post("/{import_id}/undo")
-def undo(request: Request, store: AppStore, import_id: ImportId, form: Annotated[PartForm, Form()]) -> Response:
+def undo(
+    request: Request, store: AppStore, import_id: ImportId, form: Annotated[PartForm, Form()]
+) -> Response:
     done = undoing.undo_import(store, import_id, form)
     return page(request, "imports", found=imports.list_imports(store), done=done)

@@ -42,12 +42,18 @@ def _list(context: typer.Context, as_json: Json = False) -> None:
 @imports.command()
 def undo(
     import_id: Annotated[int, typer.Argument(metavar="ID")],
-    drug: Annotated[str | None, typer.Option(help="Of an earlier import, only this drug or data set.")] = None,
+    drug: Annotated[
+        str | None, typer.Option(help="Of an earlier import, only this drug or data set.")
+    ] = None,
     without_text: Annotated[
         bool, typer.Option("--without-text", help="Of an earlier import, only the reviews without a text.")
     ] = False,
-    first_review: Annotated[int | None, typer.Option(help="Of an earlier import, only ids from this.")] = None,
-    last_review: Annotated[int | None, typer.Option(help="Of an earlier import, only ids up to this.")] = None,
+    first_review: Annotated[
+        int | None, typer.Option(help="Of an earlier import, only ids from this.")
+    ] = None,
+    last_review: Annotated[
+        int | None, typer.Option(help="Of an earlier import, only ids up to this.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Take an import back. The store is then what the other imports alone would have made."""

@@ -36,8 +36,8 @@ def purge(store: Store, *, at_once: bool = False) -> None:
         theirs = is_one_of(connection, erased_texts.c.review_id, due)
         hashes = set(connection.scalars(select(erased_texts.c.hash).where(theirs)))
         files = set(store.job_files.glob("*"))
-        ended = set(connection.scalars(select(jobs.c.id).where(jobs.c.finished_at.is_not(None))))
-    in_use = {path for path in files if path.name.lstrip(".").partition(".")[0] not in ended}
+        running = connection.scalars(select(jobs.c.id).where(jobs.c.finished_at.is_(None))).all()
+    in_use = {path for path in files if any(job_id in path.name for job_id in running)}
     if in_use and not at_once:
         return
     for path in files - in_use if hashes else ():
