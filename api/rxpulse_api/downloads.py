@@ -1,13 +1,16 @@
 """Answering with a file where a caller asks for one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Literal, TypeVar
 
 from fastapi.responses import Response, StreamingResponse
 from pydantic import BaseModel, Field
+from starlette.concurrency import iterate_in_threadpool
+from starlette.datastructures import Headers
+from starlette.types import Receive, Scope, Send
 
 from rxpulse_services.core.paging import EVERY_ROW, Paging
-from rxpulse_services.tables.writing import MEDIA_TYPES, FileFormat, Table, encode
+from rxpulse_services.tables.writing import MEDIA_TYPES, FileFormat, Table, encode, for_excel
 
 T = TypeVar("T", bound=BaseModel)
 
@@ -34,4 +37,18 @@ def answer(result: T, query: Downloadable, name: str, as_table: Callable[[T], Ta
 def download(table: Table, name: str, file_format: FileFormat) -> StreamingResponse:
     """`name` is ours, never a caller's text."""
     headers = {"Content-Disposition": f'attachment; filename="{name}.{file_format}"'}
-    return StreamingResponse(encode(table, file_format), media_type=MEDIA_TYPES[file_format], headers=headers)
+    response = _DelimitedResponse if file_format in ("csv", "tsv") else StreamingResponse
+    return response(encode(table, file_format), media_type=MEDIA_TYPES[file_format], headers=headers)
+
+
+class _DelimitedResponse(StreamingResponse):
+    """A browser's download is bound for a spreadsheet. A program would read the mark into a heading."""
+
+    def __init__(self, pieces: Iterator[bytes], media_type: str, headers: dict[str, str]) -> None:
+        super().__init__(pieces, media_type=media_type, headers=headers | {"Vary": "Accept"})
+        self._pieces = pieces
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if "text/html" in Headers(scope=scope).get("accept", ""):
+            self.body_iterator = iterate_in_threadpool(for_excel(self._pieces))
+        await super().__call__(scope, receive, send)

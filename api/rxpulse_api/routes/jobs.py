@@ -11,9 +11,12 @@ from rxpulse_ml.evaluation.results import Evaluation
 from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.core.paging import Page, Paging
 from rxpulse_services.jobs import queue
-from rxpulse_services.jobs.files import result_file
+from rxpulse_services.jobs.files import scored_file
+from rxpulse_services.tables.writing import MEDIA_TYPES
 
 router = APIRouter(prefix="/jobs", tags=["jobs"])
+
+_SCORED_TYPES = {f".{name}": kind for name, kind in MEDIA_TYPES.items()} | {".json": "application/json"}
 
 
 class JobQuery(Paging):
@@ -36,15 +39,16 @@ def get_job(store: AppStore, key: CallerKey, job_id: PathName) -> queue.Job:
     return queue.get_job(store, job_id, key)
 
 
-@router.get("/{job_id}/result", responses={200: {"content": {"text/csv": {}}}})
+@router.get("/{job_id}/result", responses={200: {"content": {kind: {} for kind in _SCORED_TYPES.values()}}})
 def job_result(store: AppStore, key: CallerKey, job_id: PathName) -> Response:
-    """The scored CSV for a file-scoring job; a JSON summary for any other."""
+    """For a file-scoring job the scored file, in its own format and under its own name; else a summary."""
     job = queue.succeeded_job(store, job_id, key)
     if job.kind != "score-file":
         return JSONResponse(job.result)
-    if not result_file(store, job.id).exists():
-        raise NotFoundError("The result has expired. Send the file again.")
-    return FileResponse(result_file(store, job.id), media_type="text/csv", filename="scored.csv")
+    path, name = scored_file(store, job)
+    kind = _SCORED_TYPES[(job.result or {}).get("ending", ".csv")]
+    # As a header the type gets no "charset=utf-8": the file keeps its own encoding.
+    return FileResponse(path, headers={"Content-Type": kind}, filename=name)
 
 
 @router.get("/{job_id}/report", response_class=HTMLResponse)

@@ -83,7 +83,8 @@ def try_text(request: Request, form: Annotated[Trial, Form()]) -> Response:
 @router.post("/try/file")
 @Policy("read", body_bytes=MAX_FILE_BYTES, upload=True)
 def try_file(submit: Submit, form: Annotated[ScoreForm, File()]) -> Response:
-    return see(f"/jobs/{submit.score_file(form.file.file, ReadOptions(**form.options()), form.model).id}")
+    job = submit.score_file(form.file.file, ReadOptions(**form.options()), form.model, form.file.filename)
+    return see(f"/jobs/{job.id}")
 
 
 @router.get("/suggestions")

@@ -7,9 +7,11 @@ from typing import BinaryIO
 
 from sqlalchemy import select
 
+from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.jobs import jobs
-from rxpulse_services.jobs.queue import UNFINISHED
+from rxpulse_services.jobs.queue import UNFINISHED, Job
+from rxpulse_services.tables.names import copy_name
 
 _UPLOAD_GRACE_SECONDS = 3600
 
@@ -19,7 +21,18 @@ def input_file(store: Store, job_id: str) -> Path:
 
 
 def result_file(store: Store, job_id: str) -> Path:
-    return store.job_files / f"{job_id}.csv"
+    """Without an ending, so that a scored file keeps its own format."""
+    return store.job_files / job_id
+
+
+def scored_file(store: Store, job: Job) -> tuple[Path, str]:
+    """Where a finished job's file lies, and its name: the upload's, with an ending that suits the content."""
+    path, ending = result_file(store, job.id), (job.result or {}).get("ending")
+    if ending is None:  # scored by the first release, which wrote only CSV
+        path, ending = path.with_suffix(".csv"), ".csv"
+    if not path.exists():
+        raise NotFoundError("The result has expired. Send the file again.")
+    return path, copy_name(job.params.get("name") or "scored", ending)
 
 
 def save_upload(store: Store, job_id: str, upload: BinaryIO) -> None:

@@ -23,6 +23,7 @@ from rxpulse_services.jobs.tracking import scrape_singleton, scrape_target
 from rxpulse_services.models.registry import PRODUCTION, model_names, version_of
 from rxpulse_services.records.reader import ReadOptions
 from rxpulse_services.reviews.sets import listings_of_set
+from rxpulse_services.tables.names import upload_name
 from rxpulse_services.training.requests import EvaluationRequest, TrainingRequest
 
 MAX_QUEUED_JOBS = 1000
@@ -66,9 +67,11 @@ class Submitter:
     def import_file(self, upload: BinaryIO, options: ImportOptions, *, dry_run: bool = False) -> Job:
         return self._submit("import", {"file": options.model_dump(mode="json"), "dry_run": dry_run}, upload)
 
-    def score_file(self, upload: BinaryIO, options: ReadOptions, model: str | None = None) -> Job:
+    def score_file(
+        self, upload: BinaryIO, options: ReadOptions, model: str | None = None, name: str | None = None
+    ) -> Job:
         self._check_models(model := model or PRODUCTION)
-        params = {"file": options.model_dump(mode="json"), "model": model}
+        params = {"file": options.model_dump(mode="json"), "model": model, "name": upload_name(name)}
         return self._submit("score-file", params, upload, private_to=self.caller)
 
     def _check_sets(self, *names: str | None) -> None:

@@ -9,20 +9,8 @@ from typing import IO, cast
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.tables import writing
 from rxpulse_services.tables.base import Added, Table, added_by_row, distinct
+from rxpulse_services.tables.names import DELIMITED, JSON, KNOWN, ending_of, suits
 from rxpulse_services.tables.output import replacing
-
-_DELIMITED, _JSON = {".csv", ".tsv", ".txt"}, {".json", ".jsonl", ".ndjson"}
-_KNOWN = {*_DELIMITED, *_JSON, ".xlsx", ".parquet"}
-
-
-def ending_of(name: str) -> str:
-    """Such as ".csv", also of a gzipped file."""
-    return Path(name.lower().removesuffix(".gz")).suffix
-
-
-def suits(ending: str, own: str) -> bool:
-    """Whether a file whose format is usually named `own` may go under this ending."""
-    return ending == own or ending not in _KNOWN or {ending, own} <= _DELIMITED or {ending, own} <= _JSON
 
 
 def write_copy(
@@ -32,8 +20,8 @@ def write_copy(
         raise InvalidInputError("The output would replace the input. Choose another name.")
     asked = ending_of(output.name)
     keeps = asked in ("", ".txt", table.ending, ending_of(original.name)) and suits(asked, table.ending)
-    if not keeps and asked not in _KNOWN:
-        raise InvalidInputError(f"End the output's name with one of: {', '.join(sorted(_KNOWN))}.")
+    if not keeps and asked not in KNOWN:
+        raise InvalidInputError(f"End the output's name with one of: {', '.join(sorted(KNOWN))}.")
     with replacing(output) as draft, draft.open("wb") as plain:
         packed = output.suffix.lower() == ".gz"
         with gzip.GzipFile("", "wb", 6, plain) if packed else nullcontext(plain) as file:
@@ -49,13 +37,13 @@ def _converted(
     """The header and rows alone, with the user's cells as text."""
     rows = ([*row.cells, *values] for row, values in added_by_row(batches))
     header = [*table.header, *columns]
-    if ending in _DELIMITED:
+    if ending in DELIMITED:
         return writing.for_excel(writing.delimited(header, rows, "\t" if ending == ".tsv" else ","))
     kinds = [*[str] * len(table.header), *columns.values()]
     typed = writing.Table(dict(zip(distinct(header), kinds, strict=True)), rows)
     if ending == ".json":
         return _as_list(writing.encode(typed, "jsonl"))
-    return writing.encode(typed, "jsonl" if ending in _JSON else "xlsx" if ending == ".xlsx" else "parquet")
+    return writing.encode(typed, "jsonl" if ending in JSON else "xlsx" if ending == ".xlsx" else "parquet")
 
 
 def _as_list(json_lines: Iterator[bytes]) -> Iterator[bytes]:

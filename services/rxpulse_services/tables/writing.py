@@ -109,10 +109,10 @@ def _workbook(table: Table) -> Iterator[bytes]:
     def new_sheet() -> Any:
         sheet = book.create_sheet()
         sheet.freeze_panes = "A2"
-        sheet.append(list(table.columns))
+        sheet.append([cell(sheet, name) for name in table.columns])
         return sheet
 
-    def cell(value: Any) -> Any:
+    def cell(sheet: Any, value: Any) -> Any:
         if not isinstance(value, str):
             return value
         value = xml_text(value)
@@ -126,7 +126,7 @@ def _workbook(table: Table) -> Iterator[bytes]:
     for number, row in enumerate(table.rows):
         if number and not number % _ROWS_PER_SHEET:
             sheet = new_sheet()
-        sheet.append([*map(cell, row)])
+        sheet.append([cell(sheet, value) for value in row])
     with TemporaryFile() as file:
         book.save(file)
         file.seek(0)

@@ -93,7 +93,9 @@ class Workbook:
             raise ValueError("other methods unpack without a bound")
         [main] = (part for kind, part in self._links("").values() if kind == "officeDocument")
         links = self._links(main)
-        self._parts = dict(links.values())
+        usual = {kind: f"xl/{kind}.xml" for kind in ("styles", "sharedStrings")}
+        parts = usual | dict(links.values())
+        self._parts = {kind: part for kind, part in parts.items() if part in archive.NameToInfo}
         self.sheets: dict[str, Sheet] = {}
         self._epoch = WINDOWS_EPOCH
         for name, about in self._entries(main, "sheets and names"):

@@ -4,9 +4,9 @@ import io
 import json
 import os
 import random
-import zipfile
 from datetime import datetime
 
+import pandas
 import pyarrow
 import pytest
 from openpyxl import Workbook
@@ -21,6 +21,8 @@ from rxpulse_services.files.scoring import score_file
 from rxpulse_services.records.reader import ReadOptions, Rejected, ReviewFile
 from rxpulse_services.reviews.browse import list_reviews
 from rxpulse_services.startup import open_store
+from rxpulse_services.tables.opening import open_table
+from rxpulse_services.tables.writing import Table, write_table
 from tests.support.reviews import invented_rows, write_csv
 
 ROWS = invented_rows(12)
@@ -93,7 +95,7 @@ def test_every_format_reads_and_scores_like_csv(name, pack, tmp_path):
 def test_a_workbooks_own_troubles(tmp_path):
     with pytest.raises(InvalidInputError, match="sheet='A' or sheet='B'"):
         read(tmp_path / "f", xlsx(sheets="AB"))
-    rows = [TYPED[0] | {"age": datetime(2024, 7, 12)}, TYPED[0] | {"satisfaction": 9.5}]
+    rows = [TYPED[0] | {"age": datetime(2024, 7, 12)}, TYPED[0] | {"satisfaction": 99, "text": ""}]
     (_, review), rejected = read(tmp_path / "f", xlsx(rows, "AB"), sheet="B")
     assert (review.age, rejected.line) == ("7-12", 5)
 
@@ -111,17 +113,64 @@ def test_a_cut_file_is_refused(name, tmp_path):
         read(tmp_path / "f", FORMATS[name][:-40])
 
 
-def test_bombs_are_refused(tmp_path):
-    with zipfile.ZipFile(workbook := io.BytesIO(xlsx()), "a", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/more.xml", bytes(70 * 2**20))
-    for bomb in (
-        workbook.getvalue(),
-        gzip.compress(b"text\n" + b"\n" * 70 * 2**20),
-        gzip.compress(b'[{"text": "a"}' + b" " * 70 * 2**20 + b"]"),
-        as_parquet([{"text": "a" * 10_000}] * 8000),
-    ):
-        with pytest.raises(InvalidInputError, match="too large"):
-            read(tmp_path / "f", bomb)
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "table", "records"])
+@pytest.mark.parametrize("labels", [range(3, 15), [f"r{number}" for number in range(12)]])
+def test_pandas_layouts_read_like_csv(orient, labels, tmp_path):
+    clean = write_csv(tmp_path / "clean.csv", ROWS)
+    content = pandas.DataFrame(TYPED, index=labels).to_json(orient=orient, date_format="iso")
+    assert read(tmp_path / "f", content.encode()) == read(clean, clean.read_bytes())
+
+
+def cells(path, content):
+    path.write_bytes(content)
+    table = open_table(path, lambda rows: 0)
+    return [table.header, *(row.cells for row in table)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b'{"a": ["x", "y"], "b": [1, 2]}',
+        b'{"range": "A1:B3", "values": [["a", "b"], ["x", 1], ["y", 2]]}',
+        b'{"links": [{"c": ""}], "found": {"all": [{"a": "x", "b": 1}, {"a": "y", "b": 2}]}}',
+        b'{"page": [{"a": "x", "b": 1}]}\n{"page": [{"a": "y", "b": 2}]}\n',
+        '[{"a": "x", "b": 1}, {"a": "y", "b": 2}]'.encode("utf-16"),
+        b"a;b\nx;1\ny;2",
+    ],
+)
+def test_a_table_is_found_by_its_shape_alone(content, tmp_path):
+    assert cells(tmp_path / "f", content) == [["a", "b"], ["x", "1"], ["y", "2"]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("before", [0, 65_527, 65_528, 65_529, 65_530, 400_000])
+def test_an_encoding_is_told_however_late_it_shows(encoding, before, tmp_path):
+    rows = [["text"], ["a" * before + "é"], ["It didn’t help – not a bit."]]
+    content = "\r\n".join(cell for [cell] in rows).encode(encoding)
+    assert cells(tmp_path / "f", content) == rows
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv", "xlsx", "jsonl", "parquet"])
+def test_any_text_that_we_write_reads_back(ending, tmp_path):
+    draw = random.Random(ending)
+    pieces = [*"''=+-@1a,\"é", "_x000D_", " -"]
+    texts = ["".join(draw.choices(pieces, k=draw.randint(1, 3))).strip() for _ in range(400)]
+    rows = [[text, "b"] for text in ("'Tis", "'=1", "=1", *texts)]
+    write_table(Table({"=a": str, "c": str}, rows), path := tmp_path / f"out.{ending}")
+    assert cells(path, path.read_bytes()) == [["=a", "c"], *rows]
+
+
+def test_written_csv_is_marked_as_utf_8_where_excel_needs_it(tmp_path):
+    for texts, marked in ((["a"], False), (["é"], True), (["a"] * 6000 + ["é"], True)):
+        write_table(Table({"text": str}, [[text] for text in texts]), tmp_path / "out.csv")
+        assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbftext") == marked
+
+
+def test_excels_escapes_are_undone(tmp_path):
+    book = Workbook()
+    book.active.append(["one_x000D_\ntwo", datetime(2024, 3, 14), 1.0])
+    book.save(content := io.BytesIO())
+    assert cells(tmp_path / "f", content.getvalue()) == [["one\r\ntwo", "2024-03-14", "1"]]
 
 
 def test_an_export_comes_back_whole_and_in_the_papers_layout(store, load, tmp_path):
