@@ -31,15 +31,29 @@ rows (int64[pieces] ids, int64[count] lengths) => (float[count, 1, outputs] logi
 
 def to_int8_onnx(network: nn.Module, *, precise: bool = False) -> bytes:
     """The graph takes rows end to end as `ids`, with their `lengths`, and gives the logits of each."""
+    sample = {"row": torch.full((1, 7), 5)}
+    model = quantised(network, sample, ["row_logits"], {"row": {1: "pieces"}}, precise=precise)
+    return bytes(_row_by_row(model).SerializeToString())
+
+
+def quantised(
+    network: nn.Module,
+    sample: dict[str, torch.Tensor],
+    outputs: list[str],
+    free_axes: dict[str, dict[int, str]],
+    *,
+    precise: bool = False,
+) -> onnx.ModelProto:
+    """The graph that the network traces on the sample, whose keys name its inputs."""
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         exact, small = Path(folder, "exact.onnx"), Path(folder, "small.onnx")
         torch.onnx.export(
             network,
-            (torch.full((1, 7), 5),),
+            tuple(sample.values()),
             exact,
-            input_names=["row"],
-            output_names=["row_logits"],
-            dynamic_axes={"row": {1: "pieces"}},
+            input_names=list(sample),
+            output_names=outputs,
+            dynamic_axes=free_axes,
             dynamo=False,
         )
         spared = _narrowing_products(onnx.load(exact)) if precise else []
@@ -50,7 +64,7 @@ def to_int8_onnx(network: nn.Module, *, precise: bool = False) -> bytes:
             quantize_dynamic(exact, small, per_channel=True, reduce_range=True, nodes_to_exclude=spared)
         finally:
             logging.disable(logging.NOTSET)
-        return bytes(_row_by_row(onnx.load(small)).SerializeToString())
+        return onnx.load(small)
 
 
 def _narrowing_products(model: onnx.ModelProto) -> list[str]:

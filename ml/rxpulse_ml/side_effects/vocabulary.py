@@ -1,36 +1,31 @@
-"""The concepts, and the data files that describe them."""
+"""The concepts, their other names and their groups."""
 
-from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
-from pathlib import Path
 
-DATA = Path(__file__).parent / "data"
-IGNORED = "ignored"
+from rxpulse_ml.story.findings import VERSION
+from rxpulse_ml.story.lexicon.entries import concepts, entries
 
-
-def entries(name: str) -> Iterator[tuple[str, str, str]]:
-    """Section, key and value of each `key: value` entry of a data file. Indented lines continue an entry."""
-    section = ""
-    for line in (DATA / name).read_text("utf-8").replace("\n  ", " ").splitlines():
-        if line.startswith("["):
-            section = line.strip("[]")
-        elif line and not line.startswith("#"):
-            key, _, value = line.partition(":")
-            yield section, key, value.strip()
+__all__ = ["concepts", "fingerprint", "groups", "synonyms"]
 
 
 @cache
-def concepts() -> dict[str, str]:
-    """Each concept's body system, in a stable order."""
-    return {concept: system for system, concept, _ in entries("vocabulary.txt") if concept != IGNORED}
+def synonyms() -> dict[str, str]:
+    """The concept of each clinical or lay name, in lower case. No synonym is itself a concept or a group."""
+    return {name: concept for _, concept, names in entries("synonyms.txt") for name in names.split(", ")}
 
 
 @cache
+def groups() -> dict[str, tuple[str, ...]]:
+    """Each group's concepts, in the order of `concepts`. Every body system is a group too."""
+    listed = {system: {system} for system in concepts().values()}
+    listed |= {group: set(members.split(", ")) for _, group, members in entries("groups.txt")}
+    return {
+        group: tuple(concept for concept, system in concepts().items() if members & {concept, system})
+        for group, members in listed.items()
+    }
+
+
 def fingerprint() -> str:
-    """Changes whenever the extractor does, so that stored results can be redone."""
-    digest = sha256()
-    for path in (*sorted(DATA.parent.glob("*.py")), *sorted(DATA.glob("*.txt"))):
-        # Read as text, so that a checkout's line endings make no difference.
-        digest.update(f"{path.name}\0{path.read_text('utf-8')}\0".encode())
-    return digest.hexdigest()[:12]
+    """Changes whenever the reader does, so that stored results can be redone."""
+    return sha256(str(VERSION).encode()).hexdigest()[:12]

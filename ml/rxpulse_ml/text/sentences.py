@@ -2,9 +2,11 @@
 
 import re
 
-# Patients often leave out the space after a full stop. One between digits is a decimal point.
+# Patients often leave out the space after a full stop. One between digits is a decimal point,
+# as is that of ".25". The mark comes first, so that the search can skip from one to the next.
 _END = re.compile(
-    r"(?:[!?]|(?<!\b[dm]r)(?<!\bmrs)(?<!\bvs)(?<!\b[a-z])(?:(?<!\d)\.|\.(?!\d)))[.!?]*[\"')”’]*|\n",
+    r"[.!?\n](?<!\b[dm]r\.)(?<!\bmrs\.)(?<!\bvs\.)(?<!\b[a-z]\.)(?!(?<=[\d\s(]\.)\d)"
+    r"(?:(?<=\n)|[.!?]*[\"')”’]*)",
     re.IGNORECASE,
 )
 _CONTENT = re.compile(r"\S(?:.*\S)?", re.DOTALL)

@@ -1,0 +1,1 @@
+"""The learned reader: side effects, course, switches, topics and doses. Start at `reader`."""

@@ -1,0 +1,1 @@
+"""How the reader is trained and scored: `python -m rxpulse_ml.story.training`."""
