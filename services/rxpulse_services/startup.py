@@ -1,22 +1,21 @@
 """Opening a store, new or old, from any number of processes at once."""
 
-import fcntl
-
 import rxpulse_migrations
 from rxpulse_services.core.errors import ConflictError
+from rxpulse_services.core.locks import lock
 from rxpulse_services.core.settings import Settings, load_settings
 from rxpulse_services.db.engine import use_write_ahead_log
 from rxpulse_services.db.store import Store
 from rxpulse_services.keys import install_first_key
 from rxpulse_services.models.registry import install_shipped_models
+from rxpulse_services.reviews.upkeep import finish_upkeep
 
 
 def open_store(settings: Settings | None = None) -> Store:
     """Migrate the database if it is behind, and register the shipped models if they are new."""
     store = Store(settings or load_settings())
     # SQLite refuses, without waiting, a change of journal mode that meets another process.
-    with (store.settings.data_dir / "startup.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with lock(store.settings.data_dir / "startup.lock"):
         with store.read() as connection:
             revision = rxpulse_migrations.current_revision(connection)
         if revision and revision > rxpulse_migrations.HEAD:
@@ -27,4 +26,5 @@ def open_store(settings: Settings | None = None) -> Store:
                 rxpulse_migrations.upgrade(connection)
         install_shipped_models(store)
         install_first_key(store)
+        finish_upkeep(store)
     return store

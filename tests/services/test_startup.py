@@ -1,3 +1,4 @@
+import sqlite3
 import subprocess
 from importlib import import_module
 from pathlib import Path
@@ -82,3 +83,9 @@ def test_a_store_of_the_first_schema_opens_whole(database):
     analyse_reviews(store := open_store())
     found = drug_sentiment(store, "zoloft")
     assert (found.scored, found.ratings["satisfaction"].positive.share) == (1, 1)
+
+
+def test_an_old_sqlite_is_named(monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(InvalidInputError, match=r"needs 3\.35"):
+        open_store()

@@ -2,15 +2,16 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from threading import Thread
 from typing import Any
 
 from rxpulse_services.core.settings import Settings
+from rxpulse_worker.processes import GROUP_FLAGS, kill_family
 
 
 def spawn(module: str, settings: Settings, payload: Any = None) -> subprocess.Popen[bytes]:
@@ -20,11 +21,14 @@ def spawn(module: str, settings: Settings, payload: Any = None) -> subprocess.Po
     stays open, and its closing tells the child that the parent is gone.
     """
     process = subprocess.Popen(
-        [sys.executable, "-P", "-m", module], stdin=subprocess.PIPE, start_new_session=True
+        [sys.executable, "-P", "-m", module],
+        stdin=subprocess.PIPE,
+        start_new_session=True,
+        creationflags=GROUP_FLAGS,
     )
     assert process.stdin is not None
     orders = {"settings": settings.model_dump(mode="json"), "payload": payload}
-    with suppress(BrokenPipeError):  # it died at once, which the caller's wait will show
+    with suppress(OSError):  # it died at once, which the caller's wait will show
         process.stdin.write(json.dumps(orders).encode() + b"\n")
         process.stdin.flush()
     return process
@@ -33,24 +37,27 @@ def spawn(module: str, settings: Settings, payload: Any = None) -> subprocess.Po
 def release(process: subprocess.Popen[bytes]) -> None:
     """Close the pipe, which asks the child to end, and wait for it."""
     assert process.stdin is not None
-    with suppress(BrokenPipeError):
+    with suppress(OSError):
         process.stdin.close()
     process.wait()
 
 
 def kill(process: subprocess.Popen[bytes]) -> None:
     """End the child and whatever it started."""
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
+    kill_family(process.pid)
     release(process)
 
 
 def read_orders(when_parent_is_gone: Callable[[], None]) -> tuple[Settings, Any]:
     """The child's side of `spawn`."""
     orders = json.loads(sys.stdin.buffer.readline())
+    # On Windows, a library that looks at standard input as it loads would hang behind our read.
+    pipe = os.dup(sys.stdin.fileno())
+    with Path(os.devnull).open() as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
 
     def watch() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        os.read(pipe, 1)
         when_parent_is_gone()
 
     Thread(target=watch, daemon=True).start()

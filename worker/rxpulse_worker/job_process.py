@@ -2,7 +2,6 @@
 
 import logging
 import os
-import signal
 import sys
 import time
 
@@ -16,6 +15,7 @@ from rxpulse_services.jobs import leases
 from rxpulse_services.jobs.queue import Job
 from rxpulse_services.jobs.work import perform
 from rxpulse_worker.child import read_orders
+from rxpulse_worker.processes import kill_family, lower_priority
 
 _REPORT_SECONDS = 0.5
 
@@ -23,10 +23,10 @@ log = logging.getLogger("rxpulse_worker.job")
 
 
 def main() -> None:
-    settings, payload = read_orders(when_parent_is_gone=lambda: os.killpg(0, signal.SIGKILL))
+    settings, payload = read_orders(when_parent_is_gone=lambda: kill_family(os.getpid()))
     configure_logging()
     collect_rarely()
-    os.nice(5)  # requests come first
+    lower_priority()  # requests come first
     store, job = Store(settings), Job(**payload)
     log_context.set({"job_id": job.id})
     reported = 0.0

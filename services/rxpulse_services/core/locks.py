@@ -1,17 +1,19 @@
-"""Claims between processes. A file lock ends with its process, however that dies."""
+"""Locks between processes. A file lock ends with its process, however that dies."""
 
-import fcntl
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import IO
+
+from filelock import FileLock, Timeout
 
 
-def claim(path: Path) -> IO[str] | None:
-    """An open file that holds the claim until it is closed, or None if another holds it."""
-    path.parent.mkdir(exist_ok=True)
-    file = path.open("w")
+def lock(path: Path, *, wait: bool = True) -> AbstractContextManager[object]:
+    """Held from now until the block ends, or the result is dropped."""
+    return FileLock(path, thread_local=False).acquire(blocking=wait)
+
+
+def claim(path: Path) -> AbstractContextManager[object] | None:
+    """Like `lock`, but None if another holds it."""
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        file.close()
+        return lock(path, wait=False)
+    except Timeout:
         return None
-    return file

@@ -1,5 +1,6 @@
 """Running a generator one item ahead, on another core. A thread would only fight over the interpreter."""
 
+import os
 import pickle
 import signal
 import subprocess
@@ -33,21 +34,26 @@ def prefetched(produce: Callable[..., Iterator[T]], *arguments: Any) -> Iterator
 
 
 def _produce() -> None:
-    # If the parent is gone or interrupted, there is nobody to report to.
-    for number in (signal.SIGPIPE, signal.SIGINT):
-        signal.signal(number, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the parent reports an interruption
     collect_rarely()
     produce, arguments = pickle.load(sys.stdin.buffer)
     last = None
     try:
         for item in produce(*arguments):
-            sys.stdout.buffer.write(pickle.dumps(item))
-            sys.stdout.buffer.flush()
+            _send(item)
     except (InvalidInputError, OSError) as error:
         last = error
     except Exception as error:
         last = ChildProcessError(describe(error))
-    sys.stdout.buffer.write(pickle.dumps(last))
+    _send(last)
+
+
+def _send(item: object) -> None:
+    try:
+        sys.stdout.buffer.write(pickle.dumps(item))
+        sys.stdout.buffer.flush()
+    except OSError:
+        os._exit(1)  # the parent is gone, so there is nobody to report to
 
 
 if __name__ == "__main__":

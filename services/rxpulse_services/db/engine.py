@@ -6,6 +6,8 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 
+from rxpulse_ml.errors import InvalidInputError
+
 # The execution option that marks a transaction which will write.
 WRITES = "rxpulse_writes"
 
@@ -24,6 +26,11 @@ def connect(database_url: str | None, data_dir: Path) -> Engine:
         )
         event.listen(engine, "connect", _configure_postgres)
         return engine
+    if sqlite3.sqlite_version_info < (3, 35):  # RETURNING and DROP COLUMN
+        raise InvalidInputError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and RxPulse needs 3.35 or newer. "
+            "Use a Python from uv or conda-forge, or set RXPULSE_DATABASE_URL to a Postgres database."
+        )
     engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 60})
     event.listen(engine, "connect", _configure_sqlite)
     event.listen(engine, "begin", _begin_sqlite)

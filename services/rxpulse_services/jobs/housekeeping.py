@@ -10,9 +10,11 @@ from sqlalchemy import select
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.base import now
 from rxpulse_services.db.tables.jobs import jobs
+from rxpulse_services.models.staging import clear_abandoned
+from rxpulse_services.reviews.upkeep import finish_upkeep
 
 _ROUTINE_JOBS_KEPT = timedelta(days=30)
-_LEFTOVERS_KEPT = timedelta(days=7)
+_CHECKPOINTS_KEPT = timedelta(days=7)
 
 
 def tidy(store: Store) -> None:
@@ -28,8 +30,9 @@ def tidy(store: Store) -> None:
     if some:
         with store.write() as connection:
             connection.execute(jobs.delete().where(*old))
-    # Checkpoints, and what a killed training left behind.
-    for path in (*store.checkpoints.glob("*"), *store.model_folder(".staging").glob("*")):
+    clear_abandoned(store)
+    for path in store.checkpoints.glob("*"):
         with suppress(FileNotFoundError):  # another ticker was quicker
-            if time.time() - path.stat().st_mtime > _LEFTOVERS_KEPT.total_seconds():
+            if time.time() - path.stat().st_mtime > _CHECKPOINTS_KEPT.total_seconds():
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
+    finish_upkeep(store)

@@ -11,6 +11,7 @@ from rxpulse_ml.manifest import MANIFEST_FILE, read_manifest, verify_files
 from rxpulse_ml.model import load_model
 from rxpulse_services.db.store import Store
 from rxpulse_services.models import registry
+from rxpulse_services.models.staging import staging_folder
 
 MAX_MODEL_BYTES = 2 * 2**30
 _MAX_MANIFEST_BYTES = 2**20
@@ -29,7 +30,7 @@ def export_model(store: Store, name: str, target: BinaryIO) -> str:
 
 def import_model(store: Store, source: BinaryIO) -> registry.ModelVersion:
     """Register an exported version under its own name. If it is known already, its files are restored."""
-    with registry.staging_folder(store) as folder:
+    with staging_folder(store) as folder:
         folder.mkdir()
         try:
             _unpack(source, folder)

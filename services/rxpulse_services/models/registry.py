@@ -2,11 +2,9 @@
 
 import re
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, func, select
@@ -23,6 +21,7 @@ from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.analysis import packed_blocks, scores
 from rxpulse_services.db.tables.models import aliases, models
 from rxpulse_services.db.tables.reviews import blocks, corpus
+from rxpulse_services.models.staging import staging_folder
 from rxpulse_services.statistics.shares import model_errors
 
 PRODUCTION = "production"
@@ -42,15 +41,6 @@ class AggregateModel:
     id: int
     version: str
     share_error: dict[Aspect, list[float]]
-
-
-@contextmanager
-def staging_folder(store: Store) -> Iterator[Path]:
-    """A place to build a model, from which `register` can move it in one step."""
-    root = store.model_folder(".staging")
-    root.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=root) as parent:
-        yield Path(parent) / "model"
 
 
 def register(store: Store, staged: Path, *, shipped: bool = False) -> str:

@@ -9,6 +9,7 @@ from rxpulse_ml.training.train import train_model
 from rxpulse_services.db.store import Store
 from rxpulse_services.models import registry
 from rxpulse_services.models.registry import load_version
+from rxpulse_services.models.staging import staging_folder
 from rxpulse_services.reviews.examples import stored_examples
 from rxpulse_services.training.requests import TrainingRequest
 
@@ -23,7 +24,7 @@ def train(store: Store, request: TrainingRequest, progress: Progress = silent) -
     request.check()
     progress(0, "reading reviews")
     examples = stored_examples(store, request.on)
-    with registry.staging_folder(store) as folder:
+    with staging_folder(store) as folder:
         made = train_model(examples, folder, request, part(progress, 0.05, 0.95), store.checkpoints)
         # A job that was killed after this step runs again, and must not register its model twice.
         twins = (
