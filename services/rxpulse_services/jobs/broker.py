@@ -21,6 +21,9 @@ def celery_app(broker_url: str, **transport_options: Any) -> Any:
         task_publish_retry=False,
         broker_transport_options=transport_options,
     )
+    if broker_url.startswith("rediss://"):
+        # Celery would accept any certificate. The URL's own ssl_ options replace this, and verify by default.
+        app.conf.broker_use_ssl = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
     return app
 
 
