@@ -1,3 +1,4 @@
+import math
 import re
 from pathlib import Path
 
@@ -64,6 +65,10 @@ def test_a_masked_address_says_nothing(alias):
         "Obat ini sangat membantu saya",
         "Очень хороший препарат Zoloft",
         "Zoloft 效果很好",
+        "Este medicamento es very bueno para el dolor de cabeza",
+        "TOME ESTA MEDICINA POR DOS MESES AND NO ME AYUDO NADA",
+        "Ich nehme die Tabletten with Wasser und habe keine Probleme",
+        "Je le prends avec du the le matin et je dors mieux",
     ],
 )
 def test_another_language_is_refused(text):
@@ -76,6 +81,7 @@ def test_brief_or_misspelt_english_is_not():
         "lisinopril hctz",
         "nausia dizzyness",
         "im calm",
+        "tardive dyskinesia, akathesia",
         "Café au lait spots — très annoying, but I’m fine",
     ]
     assert [text for text in (*TEXTS, *others) if is_foreign(text)] == []
@@ -106,6 +112,17 @@ def test_an_explanation_points_at_the_text_as_it_was_sent(alias):
     assert answer == classify(MODELS[alias], text)
     assert [sentence["label"] for sentence in why["sentences"]] == ["positive", "negative"]
     assert all(text[part["start"] : part["end"]] == part["text"] for parts in why.values() for part in parts)
+
+    # The words are the strongest of all, in order, by what the model really answers without each.
+    def odds(asked):
+        chance = classify(MODELS[alias], asked)["probabilities"][answer["label"]]
+        return math.log(chance / (1 - chance))
+
+    spans = [word.span() for word in re.finditer(r"\b(?!quot\b)\w+", text)]
+    falls = {(a, b): odds(text) - odds(text[:a] + text[b:]) for a, b in spans}
+    for word in why["words"] + why["words_against"]:
+        assert word["weight"] == pytest.approx(falls[word["start"], word["end"]], abs=0.02)
+    assert (why["words"][0]["start"], why["words"][0]["end"]) == max(falls, key=falls.get)
     assert "horrible" in [word["text"] for word in why["words"][:3]]
     assert "great" in [word["text"] for word in why["words_against"]]
     assert "quot" not in str(why["words"] + why["words_against"])

@@ -4,42 +4,78 @@ import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from string import ascii_letters
+from threading import Lock
+from typing import Any
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_SURELY_ENGLISH = (" and ", " the ", " this ", " it ", " AND ", " THE ", " with ", " very ")
+_LETTERS_ONLY = bytes(ord(c.lower()) if (c := chr(code)) in ascii_letters else 32 for code in range(256))
+# One of these proves nothing, since it may be a borrowed word or another language's own. It takes two.
+_ENGLISH_SIGNS = (
+    " and ",
+    "I ",
+    " the ",
+    " to ",
+    " it ",
+    " my ",
+    " for ",
+    "his ",
+    " with ",
+    " was ",
+    " THE ",
+    " AND ",
+)
 _CHARACTERS_READ = 2000
 # Among a word list's rare entries, the short ones are often other languages' commonest words.
 _COMMON_WORDS, _SHORT = 15_000, 5
-# Two or three plain words prove little, so they count only for the languages that reviews most often come in.
+# A few plain words prove little, so they count only for the languages that reviews most often come in.
 _LIKELY = frozenset({"es", "pt", "gl", "fr", "de", "it", "nl"})
+# The detector spreads its belief over 140 languages, so for a few words even a right guess gets little of it.
+_LEAST_CHANCE, _LEAST_LEAD = 0.25, 10
+
+_loading = Lock()
 
 
 def is_foreign(text: str) -> bool:
     """Whether the words are mostly not English, and a detector names another language too."""
     # This settles nine reviews in ten at a hundredth of the cost.
     if text.isascii():
-        for word in _SURELY_ENGLISH:
-            if word in text:
-                return False
-    words = _WORD.findall(text[:_CHARACTERS_READ].lower())
+        seen = False
+        for sign in _ENGLISH_SIGNS:
+            if sign in text:
+                if seen:
+                    return False
+                seen = True
+        # Several times quicker than the pattern.
+        tokens = text[:_CHARACTERS_READ].encode().translate(_LETTERS_ONLY).decode().split()
+        if _english_words().issuperset(tokens):
+            return False
+        words = [token for token in tokens if len(token) > 1]
+    else:
+        words = _WORD.findall(text[:_CHARACTERS_READ].lower())
     english = sum(map(_english_words().__contains__, words)) / max(len(words), 1)
-    if english >= 0.8 or not (language := _language(text[:_CHARACTERS_READ])):
+    if english >= 0.7:
         return False
-    if len(words) >= 5 or not "".join(words).isascii():
-        return english < 0.7
-    if language in _LIKELY:
-        return len(words) >= 4 or (len(words) >= 2 and english < 0.5)
-    return len(words) >= 3 and english < 0.5
+    if len(words) >= 5 or (len(words) >= 3 and english < 0.5) or not "".join(words).isascii():
+        return _language(text) is not None
+    return (len(words) == 4 or (len(words) == 2 and english == 0)) and _language(text) in _LIKELY
 
 
 def _language(text: str) -> str | None:
-    """The code of the main language, unless that is English or unknown."""
-    import pycld2
+    """The code of the main language, unless that is English or in doubt."""
+    with _loading:
+        detector = _detector()
+    chances: dict[str, float] = dict(detector.rank(text[:_CHARACTERS_READ].lower()))
+    code, chance = next(iter(chances.items()))
+    sure = chance >= max(_LEAST_CHANCE, _LEAST_LEAD * chances["en"])
+    return code if sure and code not in ("pcm", "zxx") else None  # an English creole; no language
 
-    # The detector rejects control and unassigned characters.
-    printable = "".join(character if character.isprintable() else " " for character in text)
-    code: str = pycld2.detect(printable, isPlainText=True, bestEffort=True)[2][0][1]
-    return None if code in ("en", "un", "sco") else code
+
+@cache
+def _detector() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
 @cache
@@ -48,4 +84,6 @@ def _english_words() -> frozenset[str]:
     assert spelling and spelling.origin
     listed = Path(spelling.origin).with_name("frequency_dictionary_en_82_765.txt")
     words = listed.read_text("utf-8-sig").split()[::2]
-    return frozenset([*words[:_COMMON_WORDS], *(word for word in words if len(word) > _SHORT), "im", "ok"])
+    return frozenset(
+        [*words[:_COMMON_WORDS], *(word for word in words if len(word) > _SHORT), "im", "ok", *ascii_letters]
+    )
