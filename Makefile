@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: run setup test lint secrets lock
+.PHONY: run setup test lint wheels secrets lock
 
 run: .venv/base  ## Serve on 127.0.0.1:8000. Options go in ARGS, such as ARGS=--demo.
 	$(BIN)/rxpulse serve $(ARGS)
@@ -16,7 +16,11 @@ lint: .venv/all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
+
+wheels: .venv/all  ## Check that the base install has wheels for every supported system and Python.
+	.ci/wheels
 
 secrets: .venv/base  ## Write .env for Docker Compose and show the first admin key.
 	@$(BIN)/rxpulse secrets
