@@ -2,7 +2,9 @@
 
 import asyncio
 import time
+from contextlib import suppress
 
+from fastapi import Request, params
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -14,10 +16,35 @@ MAX_IN_FLIGHT = 256
 MAX_BYTES_IN_FLIGHT = 128 * 2**20
 # Parsed JSON takes memory by the value, not the byte. A batch of the longest texts has a fifth of this.
 MAX_JSON_VALUES = 1_000_000
+# Each unknown field becomes a fault of a kilobyte. A batch of the fullest reviews has half of this.
+MAX_JSON_FIELDS = 50_000
 
 _SMALL_BODY = 2**16
 _PROBE_SECONDS = 5
 _RETRY = {"Retry-After": "1"}
+
+
+async def refuse_countless_fields(request: Request) -> None:
+    """A dependency of every route, which runs between parsing a body and validating it."""
+    field = request.scope["route"].body_field
+    if (
+        not field
+        or isinstance(field.field_info, params.Form)
+        or (await request.body()).count(b":") <= MAX_JSON_FIELDS
+    ):
+        return
+    fields, waiting = 0, []
+    with suppress(ValueError, RecursionError):  # it was not sent as JSON, which validation will say
+        waiting.append(await request.json())
+    while waiting:
+        if isinstance(value := waiting.pop(), list):
+            waiting += value
+        elif isinstance(value, dict):
+            waiting += value.values()
+            if (fields := fields + len(value)) > MAX_JSON_FIELDS:
+                raise HTTPException(
+                    413, f"The body is over the limit of {MAX_JSON_FIELDS:,} fields. Send it in parts."
+                )
 
 
 class Admission:

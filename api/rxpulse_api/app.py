@@ -1,18 +1,20 @@
 """The application, put together."""
 
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from functools import cache
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
 from rxpulse_api import openapi, problems
 from rxpulse_api.access import AccessControl
-from rxpulse_api.admission import Admission
+from rxpulse_api.admission import Admission, refuse_countless_fields
 from rxpulse_api.batching import Batcher
 from rxpulse_api.observing import Observing
 from rxpulse_api.policy import ASSETS, Policies
+from rxpulse_api.repeats import refuse_repeats
 from rxpulse_api.routes import (
     alerts,
     classify,
@@ -76,6 +78,10 @@ def create_app(store: Store, bound_host: str) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},  # else the page calls a third party
         responses={"default": {"model": problems.Problem, "description": "The cause and the remedy."}},
         generate_unique_id_function=lambda route: route.name,
+        dependencies=[Depends(refuse_repeats), Depends(refuse_countless_fields)],
+        # Else any OpenTelemetry agent in the environment is sent addresses and errors, with patients' words.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        lifespan=_lifespan,
     )
     app.state.store = store
     app.state.models = LoadedModels(store)
@@ -94,7 +100,13 @@ def create_app(store: Store, bound_host: str) -> FastAPI:
     return app
 
 
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    yield
+    app.state.counters.save()
+
+
 def warm_up(app: FastAPI) -> None:
     """Load now what the first requests would otherwise all wait for."""
     with suppress(DamagedModelError):  # readiness reports it
-        classify_many(app.state.models.get(), ["It works.", "Très bien, merci"])
+        classify_many(app.state.models.get(), ["It works."])

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rxpulse_ml.model import Model
+from rxpulse_ml.recipes.stars import FEWEST_PER_RUN
 from rxpulse_services.core.errors import BusyError
 from rxpulse_services.models.classify import Answer, Refusal, classify_many
 
 MAX_WAITING_TEXTS = 2000
 # Small batches that overlap keep the cores busy, where one large batch and its answers would take turns.
-# Twelve texts is also the most that a network reads without starting a thread.
-_USUAL_BATCH, _BATCHES_AT_ONCE = 12, 2
+_USUAL_BATCH, _BATCHES_AT_ONCE = FEWEST_PER_RUN, 2
 _ROUNDS = 32  # a long line makes for larger batches
 
 

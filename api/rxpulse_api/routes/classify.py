@@ -2,16 +2,19 @@
 
 import asyncio
 from collections import Counter
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
 from pydantic import ConfigDict, Field, StrictInt, StrictStr
 from pydantic_core import to_json
-from starlette.concurrency import run_in_threadpool
 from typing_extensions import TypedDict
 
 from rxpulse_api.batching import MAX_WAITING_TEXTS
 from rxpulse_api.policy import MB, Policy
+from rxpulse_api.workroom import Workroom
+from rxpulse_ml.model import Model
+from rxpulse_ml.progress import Progress
 from rxpulse_ml.text.repair import MAX_TEXT_LENGTH
 from rxpulse_services.core.fields import Name, Strict
 from rxpulse_services.models import classify as service
@@ -19,6 +22,11 @@ from rxpulse_services.models.explain import ExplainedAnswer, explain
 from rxpulse_services.models.loading import LoadedModels
 
 MAX_ITEMS = 1000
+_CHARACTERS_AT_ONCE = 1_000_000  # of a batch, between two looks at whether its caller still waits
+
+# An explanation asks the model once for each word, so five of the longest texts are many seconds of work.
+_explanations = Workroom("explanations", 5 * MAX_TEXT_LENGTH)
+batches = Workroom("batches", 2 * MAX_ITEMS * MAX_TEXT_LENGTH)
 
 router = APIRouter(tags=["classify"])
 
@@ -69,11 +77,9 @@ class BatchAnswer(TypedDict):
 @Policy("read", own_line=MAX_WAITING_TEXTS)  # a stuck database must not crowd these out
 async def classify(body: ClassifyRequest, request: Request) -> Response:
     """The sentiment of one review, for each aspect that the model knows."""
-    models: LoadedModels = request.app.state.models
-    # Not the routes' own threads, which a stuck database may have used up.
-    model = models.at_hand(body.model) or await asyncio.to_thread(models.get, body.model)
+    model = await model_for(request, body.model)
     if body.explain:
-        answer: service.Answer = await run_in_threadpool(explain, model, body.text)
+        answer: service.Answer = await explained(request, model, body.text)
     else:
         answer = service.answer_of(await request.app.state.batcher.classify(model, body.text))
     request.app.state.counters.count_labels(model.version, [(answer["label"], 1)])
@@ -82,15 +88,39 @@ async def classify(body: ClassifyRequest, request: Request) -> Response:
 
 @router.post("/batch-score", response_model=BatchAnswer)
 @Policy("read", body_bytes=64 * MB)  # 1,000 texts of 20,000 characters, with room for escapes
-def batch_score(body: BatchRequest, request: Request) -> Response:
+async def batch_score(body: BatchRequest, request: Request) -> Response:
     """Up to 1,000 reviews, answered in order by one version. A text that cannot be read fails alone."""
-    model = request.app.state.models.get(body.model)
-    results = service.classify_many(model, [item["text"] or "" for item in body.items])
+    model = await model_for(request, body.model)
+    texts = [item["text"] or "" for item in body.items]
+    results = await batches.run(request, sum(map(len, texts)), partial(_classify_in_parts, model, texts))
     for item, result in zip(body.items, results, strict=True):
         result["id"] = item["id"]
     labels = Counter(result.get("label", "refused") for result in results)
     request.app.state.counters.count_labels(model.version, labels.items())
     return _json({"model": model.version, "results": results})
+
+
+async def model_for(request: Request, name: str | None = None) -> Model:
+    models: LoadedModels = request.app.state.models
+    # Not the routes' own threads, which a stuck database may have used up.
+    return models.at_hand(name) or await asyncio.to_thread(models.get, name)
+
+
+async def explained(request: Request, model: Model, text: str) -> ExplainedAnswer:
+    # A text over the limit is no work, and its caller should hear why it is refused.
+    characters = len(text) if len(text) <= MAX_TEXT_LENGTH else 0
+    return await _explanations.run(request, characters, partial(explain, model, text))
+
+
+def _classify_in_parts(
+    model: Model, texts: list[str], progress: Progress
+) -> list[service.Answer | service.Refusal]:
+    size = max(1, len(texts) * _CHARACTERS_AT_ONCE // (sum(map(len, texts)) + 1))
+    results = []
+    for start in range(0, len(texts), size):
+        progress(start / len(texts), "scoring")
+        results += service.classify_many(model, texts[start : start + size])
+    return results
 
 
 def _json(answer: Any) -> Response:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rxpulse_ml.progress import Progress, silent
 from rxpulse_ml.recipes.base import Classifier
 from rxpulse_ml.text.repair import clean_text
 from rxpulse_ml.text.sentences import sentence_spans
@@ -14,7 +15,7 @@ from rxpulse_ml.text.sentences import sentence_spans
 _WORD = re.compile(r"(?<![&#\w])[^\W_]+(?:['’][^\W_]+)*|(?<=[&#])[^\W_]++(?!;)")  # not an HTML entity's name
 # A longer text is taken a passage at a time, or the work would grow with the square of its length.
 _PASSAGE_WORDS = 160
-_ASKED_AT_ONCE = 500
+_ASKED_AT_ONCE = 256
 
 
 class WordEffect(NamedTuple):
@@ -23,12 +24,16 @@ class WordEffect(NamedTuple):
     weight: float  # how much the label's log-odds fall without the word
 
 
-def word_effects(classifier: Classifier[Any], text: str, label: int) -> list[WordEffect]:
+def word_effects(
+    classifier: Classifier[Any], text: str, label: int, progress: Progress = silent
+) -> list[WordEffect]:
     """For each word of a raw text, in order. `label` is a column of the model's first aspect."""
     passages = list(_passages(text))
     asked = (variant for start, end, words in passages for variant in _variants(text, start, end, words))
     chances: list[float] = []
+    total = sum(len(words) + 1 for _, _, words in passages)
     while batch := list(islice(asked, _ASKED_AT_ONCE)):
+        progress(len(chances) / total, "weighing words")
         chances += classifier.probabilities(batch)[:, 0, label].tolist()
     bounded = np.clip(chances, 1e-6, 1 - 1e-6)
     odds, effects = iter(np.log(bounded / (1 - bounded)).tolist()), []

@@ -1,9 +1,9 @@
 """What `encoder` and `distilled` share: an 8-bit graph that predicts stars, read as calibrated classes."""
 
-import os
 from abc import abstractmethod
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
@@ -18,13 +18,20 @@ from rxpulse_ml.recipes.base import Classifier, Probabilities, RecipeSettings, s
 from rxpulse_ml.recipes.calibration import fit_calibration
 
 OUTPUTS = len(ASPECTS) * len(CLASS_OF_STARS)
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # Neutral is often a close second. On the corpus's validation part this contrast adds a point of macro F1,
 # and costs a tenth of a point of accuracy.
 _NEUTRAL_CONTRAST = 1.15
-_FEWEST_PER_RUN, _MOST_PER_RUN = 12, 32  # for fewer, starting a thread costs more than it saves
+FEWEST_PER_RUN, _MOST_PER_RUN = 12, 32  # for fewer, starting a thread costs more than it saves
 
 SettingsT = TypeVar("SettingsT", bound=RecipeSettings)
+
+
+@cache
+def _cores() -> int:
+    """Within a container's CPU quota, which the standard library's counts ignore."""
+    from joblib import cpu_count
+
+    return int(cpu_count())
 
 
 class StarClassifier(Classifier[SettingsT]):
@@ -44,15 +51,16 @@ class StarClassifier(Classifier[SettingsT]):
     def star_probabilities(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """By text, each of ASPECTS, and stars. Uncalibrated."""
         logits = np.empty((len(texts), OUTPUTS), np.float32)
-        size = min(max(-(-len(texts) // _CORES), _FEWEST_PER_RUN), _MOST_PER_RUN)
+        cores = _cores() if len(texts) > FEWEST_PER_RUN else 1
+        size = min(max(-(-len(texts) // cores), FEWEST_PER_RUN), _MOST_PER_RUN)
         waiting = iter(range(0, len(texts), size))
 
         def work() -> None:
             for start in waiting:
                 logits[start : start + size] = self._logits(texts[start : start + size])
 
-        threads = min(_CORES, -(-len(texts) // size))
-        with ThreadPoolExecutor(_CORES) as pool:  # it starts a thread only for what is submitted
+        threads = min(cores, -(-len(texts) // size))
+        with ThreadPoolExecutor(cores) as pool:  # it starts a thread only for what is submitted
             helpers = [pool.submit(work) for _ in range(threads - 1)]
             work()
         for helper in helpers:

@@ -5,6 +5,7 @@ from operator import attrgetter
 from typing_extensions import TypedDict
 
 from rxpulse_ml.model import Model
+from rxpulse_ml.progress import Progress, silent
 from rxpulse_ml.recipes.explanation import WordEffect, word_effects
 from rxpulse_ml.text.repair import printable
 from rxpulse_ml.text.sentences import sentence_spans
@@ -45,7 +46,7 @@ class ExplainedAnswer(Answer):
     explanation: Explanation
 
 
-def explain(model: Model, text: str) -> ExplainedAnswer:
+def explain(model: Model, text: str, progress: Progress = silent) -> ExplainedAnswer:
     answer = classify(model, text)
     spans = sentence_spans(text)
     results = classify_many(model, [text[start:end] for start, end in spans])
@@ -54,7 +55,9 @@ def explain(model: Model, text: str) -> ExplainedAnswer:
         for span, result in zip(spans, results, strict=True)
         if "error" not in result
     ]
-    effects = word_effects(model.classifier, text, model.manifest.task.labels.index(answer["label"]))
+    effects = word_effects(
+        model.classifier, text, model.manifest.task.labels.index(answer["label"]), progress
+    )
     effects.sort(key=attrgetter("weight"), reverse=True)
     floor = _WEAKEST_SHOWN * max((abs(effect.weight) for effect in effects), default=0)
     towards = [effect for effect in effects if effect.weight > 0]

@@ -1,56 +1,95 @@
-"""What one API process counts, kept in files that every other can read."""
+"""What one API process counts, kept in a file that every other can read."""
 
-from bisect import bisect_left
-from collections.abc import Iterable
-from functools import lru_cache
+import logging
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from threading import Lock
+from threading import Lock, Timer
 
-from prometheus_client.mmap_dict import MmapedDict, mmap_key
+from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, write_to_textfile
+from prometheus_client.parser import text_string_to_metric_families
+from prometheus_client.registry import Collector
 
 from rxpulse_services.core.locks import claim
 
-_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, float("inf"))
-_SECONDS = "rxpulse_request_seconds", "Time to answer a request."
-_PREDICTIONS = "rxpulse_predictions", "Labels given by classify and batch-score."
+_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
+_SAVE_SECONDS = 1
+
+log = logging.getLogger(__name__)
 
 
-class Counters:
-    """The files are those of the Prometheus client's multiprocess mode.
-
-    A process takes over the first pair that no live one holds, so totals survive restarts and files stay few.
-    """
+class Counters(Collector):
+    """A process takes over the first file that no live one holds, so totals survive restarts."""
 
     def __init__(self, folder: Path) -> None:
         slot = 0
         while not (held := claim(folder / f"{slot}.lock")):
             slot += 1
-        self._claim = held
-        paths = {kind: str(folder / f"{kind}_{slot}.db") for kind in ("histogram", "counter")}
-        self._files = {kind: MmapedDict(path) for kind, path in paths.items()}  # type: ignore[no-untyped-call]
-        self._lock = Lock()
+        self._claim, self._file = held, folder / f"{slot}.prom"
+        self._inherited = _read(self._file) if self._file.exists() else []
+        self._registry = CollectorRegistry()
+        self._seconds = Histogram(
+            "rxpulse_request_seconds",
+            "Time to answer a request.",
+            ("method", "route", "status"),
+            buckets=_BUCKETS,
+            registry=self._registry,
+        )
+        self._predictions = Counter(
+            "rxpulse_predictions",
+            "Labels given by classify and batch-score.",
+            ("model", "label"),
+            registry=self._registry,
+        )
+        self._saving, self._save_is_due = Lock(), False
 
     def time_request(self, method: str, route: str, status: int, seconds: float) -> None:
-        labels = ("method", method), ("route", route), ("status", str(status))
-        if not self._add("histogram", _key(*_SECONDS, "sum", labels), seconds):
-            for bound in _BUCKETS:  # an absent bucket would bend the quantiles
-                self._add("histogram", _key(*_SECONDS, "bucket", (*labels, ("le", str(bound)))), 0)
-        bound = _BUCKETS[bisect_left(_BUCKETS, seconds)]
-        self._add("histogram", _key(*_SECONDS, "bucket", (*labels, ("le", str(bound)))), 1)
+        self._seconds.labels(method, route, status).observe(seconds)
+        self._save_soon()
 
     def count_labels(self, model: str, labels: Iterable[tuple[str, int]]) -> None:
         for label, n in labels:
-            self._add("counter", _key(*_PREDICTIONS, "total", (("model", model), ("label", label))), n)
+            self._predictions.labels(model, label).inc(n)
+        self._save_soon()
 
-    def _add(self, kind: str, key: str, amount: float) -> float:
-        """Returns the value before."""
-        with self._lock:
-            before: float = self._files[kind].read_value(key)[0]  # type: ignore[no-untyped-call]
-            self._files[kind].write_value(key, before + amount, 0)  # type: ignore[no-untyped-call]
-        return before
+    def collect(self) -> Iterator[Metric]:
+        return _summed([*self._inherited, *self._registry.collect()])
+
+    def save(self) -> None:
+        with self._saving:
+            self._save_is_due = False
+            try:
+                write_to_textfile(str(self._file), self)
+            except OSError as error:
+                log.warning("The counters were not saved (%s); the next request tries again.", error.strerror)
+
+    def _save_soon(self) -> None:
+        if not self._save_is_due:
+            self._save_is_due = True
+            timer = Timer(_SAVE_SECONDS, self.save)
+            timer.daemon = True
+            timer.start()
 
 
-@lru_cache(maxsize=10_000)
-def _key(metric: str, description: str, suffix: str, labels: tuple[tuple[str, str], ...]) -> str:
-    names, values = zip(*labels, strict=True)
-    return mmap_key(metric, f"{metric}_{suffix}", list(names), list(values), description)
+def saved_totals(folder: Path) -> Iterator[Metric]:
+    """Of all processes. Only what is saved counts, so that no total falls when a process is killed."""
+    return _summed(family for file in sorted(folder.glob("*.prom")) for family in _read(file))
+
+
+def _read(file: Path) -> list[Metric]:
+    return list(text_string_to_metric_families(file.read_text("utf-8")))
+
+
+def _summed(families: Iterable[Metric]) -> Iterator[Metric]:
+    totals: dict[str, tuple[Metric, dict[tuple[str, frozenset[tuple[str, str]]], float]]] = {}
+    for family in families:
+        _, values = totals.setdefault(
+            family.name, (Metric(family.name, family.documentation, family.type), {})
+        )
+        for sample in family.samples:
+            if not sample.name.endswith("_created"):  # a time, which cannot be added up
+                key = sample.name, frozenset(sample.labels.items())
+                values[key] = values.get(key, 0) + sample.value
+    for total, values in totals.values():
+        for (name, labels), value in values.items():
+            total.add_sample(name, dict(labels), value)
+        yield total

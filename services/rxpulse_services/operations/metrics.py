@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from prometheus_client import CollectorRegistry, generate_latest
+from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
-from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 from sqlalchemy import Connection, func, select
 from sqlalchemy.exc import SQLAlchemyError
@@ -22,16 +21,15 @@ from rxpulse_services.db.tables.models import models
 from rxpulse_services.jobs.pulse import is_ticking
 from rxpulse_services.jobs.queue import KINDS
 from rxpulse_services.models.registry import aggregate_model
+from rxpulse_services.operations.counters import Counters, saved_totals
 from rxpulse_services.reviews.backlog import read_backlog
 
 _NEWEST_SCORES = 1000
 
 
-def render_metrics(store: Store) -> bytes:
-    registry = CollectorRegistry()
-    MultiProcessCollector(registry, str(store.metric_files))  # type: ignore[no-untyped-call]
-    registry.register(_StoreCollector(store))
-    return generate_latest(registry)
+def render_metrics(store: Store, own: Counters) -> bytes:
+    own.save()
+    return generate_latest(_StoreCollector(store))
 
 
 @dataclass(eq=False)
@@ -49,6 +47,7 @@ class _StoreCollector(Collector):
             "ticking", "Whether a worker has run the schedule lately.", is_ticking(self.store.settings)
         )
         yield from found
+        yield from saved_totals(self.store.metric_files)
 
 
 def _jobs(connection: Connection) -> Iterator[Metric]:
