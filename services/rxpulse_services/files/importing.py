@@ -20,7 +20,6 @@ from rxpulse_services.names.listings import dataset_listing
 from rxpulse_services.reviews.imports import NewImport, tries_at
 from rxpulse_services.reviews.undoing import undo_import
 from rxpulse_services.reviews.writer import ReviewWriter
-from rxpulse_services.tables.opening import sheets_of
 
 _BATCH = 5000
 _BYTES_WORTH_A_PROCESS = 8 * 2**20
@@ -59,13 +58,13 @@ def import_file(
         nonlocal writer
         # Only now is it known that the file can be read, so a second try that fails leaves the first alone.
         if writer is None:
-            new = _new_import(path, options, name)
+            new = _new_import(path, options, name, batch.sheet)
             replaced.extend(_undo_other_tries(store, new, progress))
             writer = ReviewWriter(store, new)
         writer.write(batch.rows)
 
     report = _read(path, options, progress, store_batch)
-    writer = writer or ReviewWriter(store, _new_import(path, options, name))
+    writer = writer or ReviewWriter(store, _new_import(path, options, name, report.reading.sheet))
     writer.finish(report.rejected)
     tally = writer.tally
     if tally.added > _BATCH:
@@ -82,13 +81,13 @@ def import_file(
     return ImportSummary(**dict(report), **asdict(tally), import_id=writer.import_id, replaced=replaced)
 
 
-def _new_import(path: Path, options: ImportOptions, name: str | None) -> NewImport:
-    sheet = options.sheet if options.sheet and len(sheets_of(path)) > 1 else ""
+def _new_import(path: Path, options: ImportOptions, name: str | None, sheet: str | None) -> NewImport:
     return NewImport(
         "file",
         _shown_name(name or path.name),
-        options.model_dump(mode="json", exclude_defaults=True),
-        content=f"{checksum(path)} {sheet}",
+        options.model_dump(mode="json", exclude_defaults=True, exclude={"sheet"})
+        | ({"sheet": sheet} if sheet else {}),
+        content=f"{checksum(path)} {sheet or ''}",
         own_ids=options.source is not None,
         dataset=dataset_listing(options.dataset) if options.dataset else None,
     )

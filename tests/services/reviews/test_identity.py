@@ -9,7 +9,12 @@ from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.files import importing
 from rxpulse_services.files.importing import import_file
 from rxpulse_services.reviews.browse import list_reviews
+from rxpulse_services.files.exporting import export_reviews, review_table
+from rxpulse_services.reviews.undoing import undo_import
+from rxpulse_services.webmd.scraping import scrape
+from tests.support.contents import contents
 from tests.support.reviews import invented_rows, write_csv
+from tests.support.webmd import site_reviews
 
 LONG = 'After three weeks the "fog" lifted & I could finally work a whole day again without lying down.'
 BASE = {
@@ -128,3 +133,73 @@ def test_an_interrupted_import_is_completed_by_the_next(store, tmp_path, monkeyp
         import_file(store, path, progress=crash)
     again = import_file(store, path)
     assert (again.added, again.already_known) == (120, 50)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"date": ""}, {"date": "", "text": ""}, {"age": "", "sex": ""}, {"helpful_votes": 9}],
+    ids=["no date", "no date or text", "no person", "other votes"],
+)
+def test_rows_of_one_file_are_not_merged_on_missing_evidence(load, change):
+    first = BASE | SHORT | {"helpful_votes": ""} | change
+    rows = [first | {"helpful_votes": 1 if "helpful_votes" in change else ""}, first | {"drug": "sertraline"}]
+    assert [load(rows).added, load(rows[::-1]).added] == [2, 0]
+
+
+def test_a_sources_id_decides(store, load):
+    rows = [BASE | change | {"source_id": id_} for id_, change in zip("abcd", (SHORT, SHORT, {}, {}), strict=True)]
+    assert load(rows).added == 4
+    edit = load([rows[0] | {"text": "Stopped working", "satisfaction": 1}])
+    assert (edit.added, edit.updated) == (0, 1)
+    for older in (rows[:1], [row | {"source_id": ""} for row in rows]):
+        again = load(older)
+        assert (again.added, again.updated) == (0, 0)
+    assert "Stopped working" in [review.text for review in list_reviews(store, "zoloft").items]
+
+
+def test_ids_of_no_named_source_may_only_number_the_rows(load):
+    load([BASE | {"source_id": "1"}])
+    other = load([BASE | {"source_id": "1", "drug": "Lexapro", "text": "Fine"}, BASE | {"source_id": "2"}])
+    assert (other.added, other.updated) == (1, 0)
+
+
+@pytest.mark.parametrize("order", ["file first", "file last", "old words seen", "export"])
+def test_a_review_that_was_edited_on_the_site_counts_once(store, load, webmd, tmp_path, order):
+    on_site = site_reviews(3)
+    url = webmd.add("veltrazine", on_site)
+    older = [{name: review[name] for name in review if name != "id"} for review in on_site]
+    if order == "file first":
+        load(older)
+    elif order != "file last":
+        scrape(store, url)
+        export_reviews(store, tmp_path / "export.csv")
+        older = [row | {"date": row["date"].date()} for row in older]
+    on_site[0] |= {"text": "Update: it has stopped working.", "satisfaction": 2}
+    scrape(store, url)
+    assert (import_file(store, tmp_path / "export.csv") if order == "export" else load(older)).added == 0
+    found = list_reviews(store, "veltrazine")
+    assert (found.total, found.items[0].text) == (3, on_site[0]["text"])
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_an_export_carries_id_ingredient_brand_and_kept_columns(store, load, tmp_path, suffix):
+    rows = [BASE | SHORT | {"source_id": id_, "country": "Peru"} for id_ in ("a", "", "")]
+    load(rows, keep=["country"])
+    before = contents(store)
+    table, _ = review_table(store)
+    first = dict(zip(table.columns, next(iter(table.rows)), strict=True))
+    carried = [first[name] for name in ("source_id", "ingredient", "brand", "field.country")]
+    assert carried == ["a", "sertraline", "zoloft", "Peru"]
+    export_reviews(store, path := tmp_path / f"export.{suffix}")
+    undo_import(store, 1)
+    assert [import_file(store, path).added for _ in range(2)] == [3, 0]
+    assert contents(store) == before
+
+
+def test_a_scraped_review_passes_the_checks_of_a_file(store, webmd):
+    on_site = site_reviews(3)
+    on_site[0]["date"] = on_site[0]["date"].replace(year=9999)
+    on_site[1]["text"] = "So long. " * 3000
+    done = scrape(store, webmd.add("veltrazine", on_site))
+    assert "in the future" in str(done.warnings) and "longer than 20,000" in str(done.warnings)
+    assert [review.date for review in list_reviews(store, "veltrazine").items] == [on_site[2]["date"].date(), None]
