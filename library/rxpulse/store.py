@@ -27,7 +27,10 @@ from rxpulse_services.names.condition_corrections import (
 )
 from rxpulse_services.reviews.corrections import Correction, correct_finding, list_corrections
 from rxpulse_services.reviews.filters import Filters
+from rxpulse_services.reviews.imports import Import, list_imports
+from rxpulse_services.reviews.undoing import Part, Undone, undo_import
 from rxpulse_services.startup import open_store
+from rxpulse_services.tables.writing import Table as Rows
 
 FilePath = str | PathLike[str]
 
@@ -60,6 +63,16 @@ class Store(Views):
     def import_file(self, path: FilePath, **options: Any) -> importing.ImportSummary:
         """Store a file's reviews. The options are those of `rxpulse import`, such as `drug=` or `scale=`."""
         return importing.import_file(self._store, Path(path).expanduser(), checked(ImportOptions, options))
+
+    def imports(self) -> Table[Page[Import]]:
+        """Every imported file and scrape, newest first, with its options and counts."""
+        page = list_imports(self._store, EVERY_ROW)
+        rows = [one.model_dump(mode="json") | {"options": one.shown_options} for one in page.items]
+        return Table(Rows.of(rows, list(Import.model_fields)), page)
+
+    def undo(self, import_id: int, **part: Any) -> Undone:
+        """Take an import back. Of an `earlier` one, `drug=` or `without_text=True` takes only a part."""
+        return undo_import(self._store, import_id, checked(Part, part))
 
     def export(self, path: FilePath, *sets: str, with_flagged: bool = False) -> exporting.Exported:
         """Write the reviews of some drugs, collections or data sets, or else all, to a file."""

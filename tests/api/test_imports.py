@@ -10,7 +10,7 @@ from tests.support.traces import traces
 
 OWN = {"Origin": "http://127.0.0.1:8000"}
 # Its words contradict its stars, so that an evaluation quotes it as a mistake.
-SECRET = "Wonderful excellent amazing perfect relief, said my neighbour Quixotia of Zanzibar Road, happy, grateful."
+SECRET = "Wonderful excellent amazing perfect relief, said my neighbour Quixotia next door, happy, grateful."
 BEFORE_EDIT = "My sister Philomela took it first and warned me about the dizziness, so I knew what to expect."
 
 
@@ -22,7 +22,10 @@ def test_an_upload_is_listed_by_its_name_and_undone(api, finish, tmp_path):
     for name, seed in (("first.csv", 0), ("<second>.csv", 1)):
         finish(upload(api, write_csv(tmp_path / name, invented_rows(3, seed)), source="survey"))
     page = api.get("/v1/imports", params={"limit": 1}).json()
-    [newest], [oldest] = page["items"], api.get("/v1/imports", params={"cursor": page["next_cursor"]}).json()["items"]
+    [newest], [oldest] = (
+        page["items"],
+        api.get("/v1/imports", params={"cursor": page["next_cursor"]}).json()["items"],
+    )
     assert (oldest["name"], oldest["options"], oldest["added"]) == ("first.csv", {"source": "survey"}, 3)
     address = f"/v1/imports/{oldest['id']}"
     assert api.delete(address, params={"drug": "veltrazine"}).status_code == 422
@@ -42,10 +45,17 @@ def test_an_erased_review_is_in_no_byte_and_never_returns(api, store, finish, lo
     others = [row | {"source_id": f"r{number}"} for number, row in enumerate(invented_rows(120))]
     old = invented_rows(1, 1)[0] | {"source_id": "mine", "text": BEFORE_EDIT}
     new = old | {"text": SECRET, "satisfaction": 1, "effectiveness": 1, "ease_of_use": 1}
-    repost = new | {"source_id": "again", "date": "2021-05-05", "text": SECRET.upper().replace("QUIXOTIA", "Quixotia")}
+    repost = new | {
+        "source_id": "again",
+        "date": "2021-05-05",
+        "text": SECRET.upper().replace("QUIXOTIA", "Quixotia"),
+    }
     imported = [load([old]).import_id, load([new, repost, *others]).import_id]
     analyse_reviews(store)
-    file, clean = write_csv(tmp_path / "all.csv", [new, old, *others]), write_csv(tmp_path / "clean.csv", others)
+    file, clean = (
+        write_csv(tmp_path / "all.csv", [new, old, *others]),
+        write_csv(tmp_path / "clean.csv", others),
+    )
     evaluation = finish(api.post("/v1/evaluations", json={"recipe": "naive-bayes", "folds": 2}))
     dry_run = finish(upload(api, file, dry_run="true"))
     scored, unrelated = (finish(upload(api, path, "/v1/batch-score/files")) for path in (file, clean))

@@ -12,7 +12,12 @@ def traces(store, word, backup):
     """The files of the data folder, and of a new backup, that hold the word. Compressed ones are opened."""
     back_up(store, backup)
     files = [backup, *(path for path in store.settings.data_dir.rglob("*") if path.is_file())]
-    return [name for path in files for name, data in _opened(path.name, path.read_bytes()) if word.encode() in data]
+    return [
+        name
+        for path in files
+        for name, data in _opened(path.name, path.read_bytes())
+        if word.encode() in data
+    ]
 
 
 def _opened(name, data):

@@ -1,6 +1,8 @@
 """Stored reviews as a table, which `import` reads back."""
 
+import json
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,7 +14,10 @@ from rxpulse_ml.labels import ASPECTS, LABELS
 from rxpulse_services.db.bulk import is_one_of
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.names import listings
+from rxpulse_services.db.tables.reviews import reviews
+from rxpulse_services.facts.reposts import find_reposts
 from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
+from rxpulse_services.names.brands import brand_of
 from rxpulse_services.reviews.browse import ListedReview, load_reviews
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.selection import select_subject
@@ -32,7 +37,7 @@ _FULL: dict[str, type] = {
     "review_id": int,
     "side_effects": str,
     **{f"text_{aspect}_{label}": float for aspect in ASPECTS for label in LABELS},
-    "model": str,
+    **dict.fromkeys(("model", "source_id", "ingredient", "brand"), str),
 }
 _PAPER: dict[str, type] = dict.fromkeys(("comment", "date", "drug"), str)
 _PAPER |= dict.fromkeys(("effectiveness", "ease of use", "satisfaction"), int)
@@ -61,7 +66,9 @@ def review_table(
     asked, facts = [id_ for name in sets for id_ in listings_of_set(store, name)], current_facts(store)
     chosen = np.isin(facts["link_listing"], asked) | (not sets)
     every = facts.reviews_of(chosen)
-    ids = every if with_flagged else facts.reviews_of(chosen & ~facts.link_is_repost)
+    # Within the sets, or a brand would lose a review that was first posted under another brand.
+    reposts = find_reposts(facts.arrays, np.where(chosen, facts.link_drugs, -1))
+    ids = every if with_flagged else facts.reviews_of(chosen & ~reposts)
     ids = ids if with_flagged else ids[~facts["advert"].take(ids)]
     done = Exported(flagged=len(every) - len(ids))
     return _table(store, facts, ids, layout, _names(store, asked), done), done
@@ -83,17 +90,36 @@ def _names(store: Store, ids: list[int]) -> set[str]:
 
 
 def _table(store: Store, facts: Facts, ids: Ids, layout: Layout, asked: set[str], done: Exported) -> Table:
+    kept = _kept_columns(store, ids) if layout == "full" else []
+    drugs = dict(facts.listings.values())
+
+    @cache
+    def named(product: str | None) -> tuple[str | None, str | None]:
+        """The product's ingredient and brand."""
+        drug = drugs.get(product or "")
+        return drug, brand_of(product, drug) if product and drug else None
+
     def rows() -> Any:
         for review in load_reviews(store, facts, ids):
             # A review may also be listed under a drug that nobody asked for.
             product = min(asked.intersection(review.products) or review.products, default=None)
             if layout == "paper" and review.scale == 10:
                 done.left_out += 1
+                continue
+            done.rows += 1
+            if layout == "paper":
+                yield _paper_cells(review, product)
             else:
-                done.rows += 1
-                yield _paper_cells(review, product) if layout == "paper" else _full_cells(review, product)
+                yield [*_full_cells(review, product), *named(product), *map(review.fields.get, kept)]
 
-    return Table(_PAPER if layout == "paper" else _FULL, rows())
+    return Table(_PAPER if layout == "paper" else _FULL | {f"field.{name}": str for name in kept}, rows())
+
+
+def _kept_columns(store: Store, ids: Ids) -> list[str]:
+    query = select(reviews.c.fields).distinct().where(reviews.c.fields.is_not(None))
+    with store.read() as connection:
+        found = connection.scalars(query.where(is_one_of(connection, reviews.c.id, ids.tolist())))
+        return sorted({name for fields in found for name in json.loads(fields)})
 
 
 def _full_cells(review: ListedReview, product: str | None) -> list[object]:
@@ -107,6 +133,7 @@ def _full_cells(review: ListedReview, product: str | None) -> list[object]:
         "; ".join(dict.fromkeys(mention.concept for mention in review.side_effects)),
         *(review.probabilities.get(aspect, {}).get(label) for aspect in ASPECTS for label in LABELS),
         review.model,
+        review.source_id,
     ]
 
 

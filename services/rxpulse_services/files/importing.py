@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 from pydantic import Field
@@ -20,12 +20,12 @@ from rxpulse_services.names.listings import dataset_listing
 from rxpulse_services.reviews.imports import NewImport, tries_at
 from rxpulse_services.reviews.undoing import undo_import
 from rxpulse_services.reviews.writer import ReviewWriter
+from rxpulse_services.tables.names import upload_name
 
 _BATCH = 5000
 _BYTES_WORTH_A_PROCESS = 8 * 2**20
 _ROWS_PREVIEWED = 3
 _FEW_EDITS = 10
-_LONGEST_NAME = 255
 
 
 class ImportSummary(ReadReport):
@@ -84,18 +84,13 @@ def import_file(
 def _new_import(path: Path, options: ImportOptions, name: str | None, sheet: str | None) -> NewImport:
     return NewImport(
         "file",
-        _shown_name(name or path.name),
+        upload_name(name or path.name) or "upload",
         options.model_dump(mode="json", exclude_defaults=True, exclude={"sheet"})
         | ({"sheet": sheet} if sheet else {}),
         content=f"{checksum(path)} {sheet or ''}",
         own_ids=options.source is not None,
         dataset=dataset_listing(options.dataset) if options.dataset else None,
     )
-
-
-def _shown_name(name: str) -> str:
-    """A file's name as any database and terminal can take it, without the folders that a browser may send."""
-    return "".join(filter(str.isprintable, PureWindowsPath(name).name))[:_LONGEST_NAME] or "upload"
 
 
 def _undo_other_tries(store: Store, new: NewImport, progress: Progress) -> list[int]:

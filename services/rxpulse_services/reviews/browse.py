@@ -1,6 +1,7 @@
 """Listing the reviews behind a drug's numbers."""
 
 import datetime
+import json
 from collections.abc import Iterator
 from functools import partial
 from typing import Annotated, Any
@@ -50,6 +51,7 @@ class WrongFinding(BaseModel):
 class ListedReview(BaseModel):
     id: int
     source: str
+    source_id: str | None = Field(description="The review's own id at its source.")
     products: list[str] = Field(description="Every name that it was listed under.")
     text: str
     date: datetime.date | None
@@ -60,6 +62,7 @@ class ListedReview(BaseModel):
     role: str | None
     time_on_drug: str | None
     helpful_votes: int | None
+    fields: dict[str, str] = Field(description="The columns that its import was told to keep.")
     ratings: dict[Aspect, int]
     scale: int | None = Field(description="The highest rating possible: 5 or 10.")
     probabilities: dict[Aspect, dict[Label, float]] = Field(description="Empty if the text has no score.")
@@ -145,6 +148,8 @@ def _listed(row: RowMapping, facts: Facts, chances: list[list[float]], more: dic
     scored = facts["status"][row["id"]] == STATUSES.index("scored")
     derived = {
         "date": row["day"],
+        "source_id": row["site_id"],
+        "fields": json.loads(row["fields"]) if row["fields"] else {},
         "ratings": {aspect: row[aspect] for aspect in ASPECTS if row[aspect] is not None},
         "probabilities": {
             a: dict(zip(LABELS, p, strict=True)) for a, p in zip(ASPECTS, chances, strict=True) if any(p)

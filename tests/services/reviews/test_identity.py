@@ -7,9 +7,9 @@ import pytest
 
 from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.files import importing
+from rxpulse_services.files.exporting import export_reviews, review_table
 from rxpulse_services.files.importing import import_file
 from rxpulse_services.reviews.browse import list_reviews
-from rxpulse_services.files.exporting import export_reviews, review_table
 from rxpulse_services.reviews.undoing import undo_import
 from rxpulse_services.webmd.scraping import scrape
 from tests.support.contents import contents
@@ -147,7 +147,9 @@ def test_rows_of_one_file_are_not_merged_on_missing_evidence(load, change):
 
 
 def test_a_sources_id_decides(store, load):
-    rows = [BASE | change | {"source_id": id_} for id_, change in zip("abcd", (SHORT, SHORT, {}, {}), strict=True)]
+    rows = [
+        BASE | change | {"source_id": id_} for id_, change in zip("abcd", (SHORT, SHORT, {}, {}), strict=True)
+    ]
     assert load(rows).added == 4
     edit = load([rows[0] | {"text": "Stopped working", "satisfaction": 1}])
     assert (edit.added, edit.updated) == (0, 1)
@@ -202,4 +204,7 @@ def test_a_scraped_review_passes_the_checks_of_a_file(store, webmd):
     on_site[1]["text"] = "So long. " * 3000
     done = scrape(store, webmd.add("veltrazine", on_site))
     assert "in the future" in str(done.warnings) and "longer than 20,000" in str(done.warnings)
-    assert [review.date for review in list_reviews(store, "veltrazine").items] == [on_site[2]["date"].date(), None]
+    assert [review.date for review in list_reviews(store, "veltrazine").items] == [
+        on_site[2]["date"].date(),
+        None,
+    ]

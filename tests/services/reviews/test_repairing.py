@@ -108,13 +108,21 @@ def test_a_file_that_is_understood_better_now_completes_its_reviews(upgraded, tm
         ("Semaglutide", {}),
     )
     before = texts(store, "semaglutide")
-    cells = [("", LONG, ""), ("", "Hungry", "45-54"), ("", "Works great", ""), ("Tip", OTHER, ""), ("", "", "")]
+    cells = [
+        ("", LONG, ""),
+        ("", "Hungry", "45-54"),
+        ("", "Works great", ""),
+        ("Tip", OTHER, ""),
+        ("", "", ""),
+    ]
     same = {"drug": "Semaglutide", "brand": "Wegovy", "date": DAY, "satisfaction": 4}
     rows = [same | {"title": title, "text": text, "age": age} for title, text, age in cells]
     options = ImportOptions(columns={"text": ["title", "text"]})
     done = import_file(store, write_csv(tmp_path / "again.csv", rows), options)
     assert done.added == 0
-    assert texts(store, "wegovy") == sorted((t, DAY) for t in ("", LONG, "Hungry", "Works great", f"Tip\n\n{OTHER}"))
+    assert texts(store, "wegovy") == sorted(
+        (t, DAY) for t in ("", LONG, "Hungry", "Works great", f"Tip\n\n{OTHER}")
+    )
     undo_import(store, done.import_id)
     assert texts(store, "semaglutide") == before
 

@@ -116,14 +116,17 @@ def test_an_undone_scrape_is_collected_again(store, webmd):
     url = webmd.add("veltrazine", site_reviews(45))
     first = scrape(store, url)
     scrape(store, url)
-    assert [(found.kind, found.added) for found in list_imports(store).items] == [("scrape", 0), ("scrape", 45)]
+    assert [(found.kind, found.added) for found in list_imports(store).items] == [
+        ("scrape", 0),
+        ("scrape", 45),
+    ]
     undo_import(store, first.import_id)
     assert drug_sentiment(store, "veltrazine").reviews == 20
     assert scrape(store, url).added == 25
 
 
 def test_an_erased_review_outlives_its_import(store, load):
-    rows = invented_rows(3) + [invented_rows(1)[0] | {"text": "Bad rash", "date": "2020-03-01"}]
+    rows = [*invented_rows(3), invented_rows(1)[0] | {"text": "Bad rash", "date": "2020-03-01"}]
     first = load(rows)
     for review_id in (1, 4):
         erase_review(store, review_id)
