@@ -76,7 +76,8 @@ def start_import(submit: Submit, form: Annotated[ImportUpload, File()], response
 @Policy("read", body_bytes=MAX_FILE_BYTES, upload=True)
 def start_file_scoring(submit: Submit, form: Annotated[ScoreUpload, File()], response: Response) -> Job:
     """Score every row without storing it. The job's result is a CSV copy with our columns added."""
-    return accepted(submit.score_file(form.file.file, ReadOptions(**form.options()), form.model), response)
+    job = submit.score_file(form.file.file, ReadOptions(**form.options()), form.model, form.file.filename)
+    return accepted(job, response)
 
 
 @router.post("/evaluations/files", status_code=202)

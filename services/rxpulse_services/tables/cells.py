@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 FORMULA_OR_SPACE = frozenset((*_FORMULA_STARTS, " "))
+PERHAPS_GUARDED = re.compile(r"' *[-=+@\t\r]")
 _NUMBER = re.compile(r"[+-][\d.,]*(?:[eE][+-]?\d+)?")
 
 

@@ -11,6 +11,7 @@ from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.tables.base import FIRST_ROWS, Added, FindHeader, NoHeaderError, Row
 from rxpulse_services.tables.cells import (
     FORMULA_OR_SPACE,
+    PERHAPS_GUARDED,
     as_written,
     csv_cells,
     defused,
@@ -108,11 +109,13 @@ class DelimitedTable:
         block: list[str] = []
         start = end = self._header_line  # the last lines of the rows before and of this one
         earlier_lines = 0
+        guarded = False  # whether an apostrophe has stood before a formula so far
 
         def blocks() -> Iterator[list[str]]:
-            nonlocal block, earlier_lines
+            nonlocal block, earlier_lines, guarded
             open_length = 0
             for block in self._source.blocks(width):
+                guarded = guarded or any(map(PERHAPS_GUARDED.search, block))
                 yield block
                 # Counts the blocks in which no row ended, so a row of many lines is limited too.
                 open_length = open_length + sum(map(len, block)) if end <= earlier_lines else 0
@@ -125,9 +128,9 @@ class DelimitedTable:
             try:
                 for cells in reader:
                     start, end = end, self._header_line + reader.line_num
-                    if "\0'" in "\0" + "\0".join(cells):
+                    if guarded:
                         cells = list(map(from_text, cells))
-                    if not any(map(str.strip, cells)) or cells == header:
+                    if not (cells and (cells[0].strip() or any(map(str.strip, cells)))) or cells == header:
                         continue
                     yield Row(start + 1, cells) if len(cells) == width else self._fitted(start + 1, cells)
                 return
