@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from contextlib import ExitStack
 
@@ -9,6 +10,7 @@ import httpx
 import pytest
 import yaml
 
+from rxpulse_services.core.settings import Settings
 from tests.end_to_end.journey import aggregate, assert_nothing_private, finished, track_train_promote
 from tests.support.programs import BIN, ROOT, RXPULSE, free_port, listening, program, running, wait_until
 from tests.support.webmd import Reply, site_reviews
@@ -39,6 +41,22 @@ def test_compose_is_safe_by_default(deployment, tmp_path):
     (tmp_path / "empty").touch()
     without_secrets = compose_config("--env-file", tmp_path / "empty")
     assert without_secrets.returncode != 0 and "make secrets" in without_secrets.stderr
+
+
+def test_compose_passes_every_setting_that_the_manual_offers(monkeypatch):
+    offered = set(
+        re.findall(r"^\| `(RXPULSE_\w+)`", (ROOT / "docs" / "cli.md").read_text("utf-8"), re.MULTILINE)
+    )
+    assert offered >= {f"RXPULSE_{name.upper()}" for name in Settings.model_fields}
+    chosen = {name: str(9000 + number) for number, name in enumerate(sorted(offered))}
+    for name, value in (chosen | {"POSTGRES_PASSWORD": "a", "REDIS_PASSWORD": "b"}).items():
+        monkeypatch.setenv(name, value)
+    services = yaml.safe_load(compose_config().stdout)["services"]
+    assert chosen.pop("RXPULSE_HTTP_PORT") in str(services["api"]["ports"])
+    for name in ("DATA_DIR", "DATABASE_URL", "BROKER_URL"):  # which Compose sets itself
+        del chosen[f"RXPULSE_{name}"]
+    for role in ("migrate", "api", "worker", "beat"):
+        assert {name: services[role]["environment"].get(name) for name in chosen} == chosen
 
 
 def test_the_main_job_and_the_loss_of_a_worker_and_redis(deployment, postgres, webmd, tmp_path):

@@ -3,7 +3,7 @@
 import shutil
 from operator import attrgetter
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from fastapi import APIRouter, Query, UploadFile
@@ -32,10 +32,10 @@ def list_corrections(store: AppStore, query: Annotated[Paging, Query()]) -> Page
 @Policy(body_bytes=64 * MB, upload=True)
 def load_fda_names(store: AppStore, file: UploadFile) -> fda.FdaNames:
     """Load the Products table of Drugs@FDA, for brands that the built-in table lacks."""
-    with NamedTemporaryFile() as copy:
-        shutil.copyfileobj(file.file, copy)
-        copy.flush()
-        return fda.load_fda_names(store, Path(copy.name))
+    with TemporaryDirectory() as folder:  # Windows lets nobody else open a temporary file
+        with (path := Path(folder, "products")).open("wb") as copy:
+            shutil.copyfileobj(file.file, copy)
+        return fda.load_fda_names(store, path)
 
 
 @router.get("/{name:path}")
