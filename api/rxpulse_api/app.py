@@ -33,7 +33,7 @@ from rxpulse_api.routes import (
     training,
     views,
 )
-from rxpulse_api.web import corrections, home, operate, sign_in
+from rxpulse_api.web import corrections, home, importing, operate, sign_in
 from rxpulse_api.web import drugs as drug_pages
 from rxpulse_api.web.rendering import STATIC
 from rxpulse_ml.errors import DamagedModelError
@@ -63,7 +63,7 @@ _FEATURES = (
 )
 _ROUTERS = [
     *(("/v1", feature.router) for feature in _FEATURES),
-    *(("", pages.router) for pages in (health, home, drug_pages, corrections, operate, sign_in)),
+    *(("", pages.router) for pages in (health, home, drug_pages, corrections, importing, operate, sign_in)),
 ]
 
 

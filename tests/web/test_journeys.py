@@ -24,7 +24,8 @@ def test_from_an_empty_install_to_a_drugs_reviews(visit, webmd, tmp_path):
         page = visit(api)
         expect(page.get_by_text("There are no reviews yet")).to_be_visible()
         page.set_input_files("[type=file]", write_csv(tmp_path / "reviews.csv", rows))
-        click(page, "Import", "button")
+        click(page, "Preview", "button")
+        click(page, "Import the file", "button")
         click(page, "See the drugs")  # it appears without a reload
 
         page.get_by_label("Find a drug").fill("zolo")

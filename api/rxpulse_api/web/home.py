@@ -1,15 +1,13 @@
-"""The first page, trying a text or a file, and suggestions for the search box."""
+"""The first page, trying a text, and suggestions for the search box."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, File, Form, Query, Request, Response
+from fastapi import APIRouter, Form, Query, Request, Response
 
-from rxpulse_api.context import AppStore, Submit
-from rxpulse_api.policy import READ, Policy
+from rxpulse_api.context import AppStore
+from rxpulse_api.policy import READ
 from rxpulse_api.routes.drugs import NamePart
-from rxpulse_api.routes.files import ScoreUpload
-from rxpulse_api.web.forms import FromForm
-from rxpulse_api.web.rendering import page, see
+from rxpulse_api.web.rendering import page
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.alerts.listing import list_alerts
 from rxpulse_services.core.fields import Strict
@@ -18,19 +16,13 @@ from rxpulse_services.drugs import directory
 from rxpulse_services.drugs.conditions import list_conditions
 from rxpulse_services.jobs.queue import list_jobs
 from rxpulse_services.models.explain import explain
-from rxpulse_services.records.reader import ReadOptions
 from rxpulse_services.reviews.extraction import extract_mentions
-from rxpulse_services.tables.source import MAX_FILE_BYTES
 
 router = APIRouter()
 
 
 class Trial(Strict):
     text: str = ""
-
-
-class ScoreForm(FromForm, ScoreUpload):
-    pass
 
 
 @router.get("/")
@@ -78,13 +70,6 @@ def try_text(request: Request, form: Annotated[Trial, Form()]) -> Response:
         for sentence in why["sentences"]
     ]
     return page(request, "try", text=text, answer=answer, error=None, mentions=mentions, sentences=sentences)
-
-
-@router.post("/try/file")
-@Policy("read", body_bytes=MAX_FILE_BYTES, upload=True)
-def try_file(submit: Submit, form: Annotated[ScoreForm, File()]) -> Response:
-    job = submit.score_file(form.file.file, ReadOptions(**form.options()), form.model, form.file.filename)
-    return see(f"/jobs/{job.id}")
 
 
 @router.get("/suggestions")

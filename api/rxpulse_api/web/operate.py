@@ -2,11 +2,10 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, File, Form, Query, Request, Response
+from fastapi import APIRouter, Form, Query, Request, Response
 
 from rxpulse_api.context import AppStore, CallerKey, PathName, Submit
-from rxpulse_api.policy import READ, Policy
-from rxpulse_api.routes.files import ImportUpload
+from rxpulse_api.policy import READ
 from rxpulse_api.routes.tracking import ScrapeRequest, TrackRequest
 from rxpulse_api.web.forms import FromForm
 from rxpulse_api.web.rendering import page, see
@@ -15,22 +14,16 @@ from rxpulse_services.alerts.listing import list_alerts
 from rxpulse_services.core.fields import Name, Strict
 from rxpulse_services.core.paging import Paging
 from rxpulse_services.facts.snapshot import current_facts
-from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.jobs import queue, tracking
 from rxpulse_services.jobs.pulse import is_ticking
 from rxpulse_services.models import registry
 from rxpulse_services.reviews import moderation
-from rxpulse_services.tables.source import MAX_FILE_BYTES
 from rxpulse_services.training.requests import EvaluationRequest, TrainingRequest
 
 router = APIRouter()
 
 
 class TrackForm(FromForm, TrackRequest):
-    pass
-
-
-class ImportForm(FromForm, ImportUpload):
     pass
 
 
@@ -76,12 +69,6 @@ def untrack(store: AppStore, form: Annotated[ScrapeRequest, Form()]) -> Response
 @router.post("/operate/scrape")
 def scrape(submit: Submit, form: Annotated[ScrapeRequest, Form()]) -> Response:
     return _follow(submit.scrape(form.drug))
-
-
-@router.post("/operate/import")
-@Policy(body_bytes=MAX_FILE_BYTES, upload=True)
-def import_file(submit: Submit, form: Annotated[ImportForm, File()]) -> Response:
-    return _follow(submit.import_file(form.file.file, ImportOptions(**form.options()), dry_run=form.dry_run))
 
 
 @router.get("/operate/flagged")

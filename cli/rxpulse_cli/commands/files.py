@@ -156,7 +156,8 @@ def _describe(done: "ImportSummary") -> str:
     counts = f"{done.added:,} added, {done.already_known:,} already known, {done.rejected:,} rejected"
     reading = done.reading
     read = [*reading.columns.items(), *((f"kept {name}", at) for name, at in reading.kept_columns.items())]
-    lines = [f"{done.rows:,} rows: {counts}"]
+    updated = f" Of the known, {done.updated:,} were updated." if done.updated else ""
+    lines = [f"{done.rows:,} rows: {counts}.{updated} This is import {done.import_id}."]
     if read:
         lines += [f"read: {', '.join(f if f == heading else f'{f} ← {heading}' for f, heading in read)}"]
         lines += [f"ignored: {', '.join(reading.ignored_columns) or 'nothing'}"]

@@ -1,5 +1,6 @@
 """One block's rows as arrays. A review's place in each array is its id, less the block's first."""
 
+import json
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any, Literal, NamedTuple, get_args
@@ -18,7 +19,7 @@ from rxpulse_services.readers.stored import load_findings, read_contexts
 from rxpulse_services.readers.versions import Versions
 
 # Raise it with any change to what a block holds, the rules for adverts included. Blocks are then built anew.
-LAYOUT = 2
+LAYOUT = 3
 
 Trait = Literal["condition", "age", "sex", "time_on_drug", "role", "source"]
 Status = Literal["textless", "unscored", "refused", "scored"]
@@ -31,13 +32,13 @@ UNRATED = len(LABELS)
 class Block(NamedTuple):
     arrays: Arrays
     names: dict[Trait, list[str | None]]  # what each trait's codes stand for, in this block alone
-    words: dict[str, list[str]]  # the same for the arrays of findings
+    words: dict[str, list[str]]  # the same for the arrays of findings and of kept fields
 
 
 def build_block(connection: Connection, number: int, model_id: int, readers: Versions) -> Block:
     first = number * BLOCK_SIZE
     own = ("id", "day", "text", "text_hash", "match_key", "verdict", "site_id", "scale", "helpful_votes")
-    fields = (*own, *ASPECTS, *TRAITS)
+    fields = (*own, "fields", *ASPECTS, *TRAITS)
     query = select(*(reviews.c[field] for field in fields))
     rows = connection.execute(query.where(in_block(reviews.c.id, number), adverts.NOT_ERASED)).all()
     column: dict[str, Any] = dict(
@@ -71,12 +72,30 @@ def build_block(connection: Connection, number: int, model_id: int, readers: Ver
         arrays[trait] = spread([code[value] for value in column[trait]], np.int16)
     arrays |= _scores(connection, number, model_id, arrays["status"])
     found, words = _findings(connection, number, readers)
-    return Block(arrays | _links(connection, number, column["id"]) | found, names, words)
+    kept, words["field.pair"] = _kept_fields(column["id"], column["fields"])
+    return Block(arrays | kept | _links(connection, number, column["id"]) | found, names, words)
 
 
 @cache
 def _label_code(stars: int | None, scale: int | None) -> int:
     return LABELS.index(label_of(stars, scale)) if stars and scale else UNRATED
+
+
+def _kept_fields(ids: Sequence[int], stored: Sequence[str | None]) -> tuple[Arrays, list[str]]:
+    """An entry for each value of a review, with the code of its `name=value`. Most stores have none."""
+    codes: dict[str, int] = {}
+    pairs_in = {
+        fields: [
+            codes.setdefault(f"{name}={value}", len(codes)) for name, value in json.loads(fields).items()
+        ]
+        for fields in dict.fromkeys(stored)
+        if fields
+    }
+    entries = [
+        (id_, pair) for id_, fields in zip(ids, stored, strict=True) if fields for pair in pairs_in[fields]
+    ]
+    table = np.array(entries, dtype=np.int32).reshape(-1, 2)
+    return {"field.review": table[:, 0].copy(), "field.pair": table[:, 1].copy()}, list(codes)
 
 
 def _scores(connection: Connection, number: int, model_id: int, status: Any) -> Arrays:

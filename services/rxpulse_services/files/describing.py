@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.core.prefetch import prefetched
 from rxpulse_services.core.questions import OpenQuestionError, Question
+from rxpulse_services.records.columns import headings_in
 from rxpulse_services.records.dates import DateOrder
 from rxpulse_services.records.headings import ColumnField
 from rxpulse_services.records.layout import EVERYTHING, Layout, ReadOptions
@@ -44,6 +45,18 @@ class FileDescription(BaseModel):
     @property
     def ready(self) -> bool:
         return not self.questions and not self.error
+
+    def with_names(self, options: ReadOptions) -> ReadOptions:
+        """The same choices, by heading where they were by number, as a person would want them recorded."""
+        names = {f"#{number}": column.name for number, column in enumerate(self.columns, 1)}
+
+        def named(choice: str | list[str]) -> list[str]:
+            return [names.get(name, name) for name in headings_in(choice)]
+
+        columns = {field: named(choice) for field, choice in options.columns.items()}
+        return options.model_copy(
+            update={"columns": columns, "ignore": named(options.ignore), "keep": named(options.keep)}
+        )
 
 
 def describe_file(path: Path, options: ReadOptions, purpose: Purpose = "import") -> FileDescription:

@@ -13,7 +13,7 @@ from rxpulse_services.db.tables.jobs import jobs
 from rxpulse_services.jobs.queue import UNFINISHED, Job
 from rxpulse_services.tables.names import copy_name
 
-_UPLOAD_GRACE_SECONDS = 3600
+UPLOAD_GRACE_SECONDS = 3600
 
 
 def input_file(store: Store, job_id: str) -> Path:
@@ -52,7 +52,7 @@ def expire_files(store: Store) -> None:
             with store.read() as connection:
                 unfinished = connection.scalar(select(UNFINISHED).where(jobs.c.id == path.stem))
             # A file is saved just before its job is added.
-            expired = age > _UPLOAD_GRACE_SECONDS if unfinished is None else not unfinished
+            expired = age > UPLOAD_GRACE_SECONDS if unfinished is None else not unfinished
         else:
             expired = age > store.settings.job_file_days * 86_400
         if expired:

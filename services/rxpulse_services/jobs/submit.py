@@ -64,8 +64,11 @@ class Submitter:
         self._check_models(first, second)
         return self._submit("compare", {"first": first, "second": second, "on": on})
 
-    def import_file(self, upload: BinaryIO, options: ImportOptions, *, dry_run: bool = False) -> Job:
-        return self._submit("import", {"file": options.model_dump(mode="json"), "dry_run": dry_run}, upload)
+    def import_file(
+        self, upload: BinaryIO, options: ImportOptions, *, dry_run: bool = False, name: str | None = None
+    ) -> Job:
+        params = {"file": options.model_dump(mode="json"), "dry_run": dry_run, "name": upload_name(name)}
+        return self._submit("import", params, upload)
 
     def score_file(
         self, upload: BinaryIO, options: ReadOptions, model: str | None = None, name: str | None = None

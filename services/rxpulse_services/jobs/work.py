@@ -30,7 +30,7 @@ def _result(store: Store, job: Job, progress: Progress) -> object:
             options = ImportOptions(**params["file"])
             if params["dry_run"]:
                 return preview_file(upload, options, progress)
-            return import_file(store, upload, options, progress)
+            return import_file(store, upload, options, progress, params.get("name") or "upload")
         case "train":
             from rxpulse_services.training.requests import TrainingRequest
             from rxpulse_services.training.train import train

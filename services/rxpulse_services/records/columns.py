@@ -20,11 +20,11 @@ from rxpulse_services.records.ratings import stated_scale
 from rxpulse_services.records.reviewers import DETAILS
 from rxpulse_services.records.samples import Sample
 from rxpulse_services.records.texts import writers_columns
+from rxpulse_services.records.vocabulary import KEPT_PREFIX
 
 Chosen = Mapping[ColumnField, str | Sequence[str]]
 
 FIELDS: tuple[ColumnField, ...] = get_args(ColumnField)
-KEPT_PREFIX = "field."  # of a kept column in our own export
 
 _CHOICES_NAMED = 6
 _MOST = 0.6

@@ -1,6 +1,5 @@
 """How a file is to be read: its columns, its scale and its order of dates, or what it leaves open."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
 from functools import partial
@@ -14,13 +13,14 @@ from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.core.fields import AS_LIST, Name
 from rxpulse_services.core.questions import Answer, Question
 from rxpulse_services.records.cells import is_blank
-from rxpulse_services.records.columns import FIELDS, KEPT_PREFIX, Columns, column_names, headings_in
+from rxpulse_services.records.columns import FIELDS, Columns, column_names, headings_in
 from rxpulse_services.records.dates import DateOrder, numeric_day, settle_order
 from rxpulse_services.records.header import find_header, is_caption, wording_in
 from rxpulse_services.records.headings import ASPECT_FIELDS, ColumnField
 from rxpulse_services.records.ids import IdTrial
 from rxpulse_services.records.ratings import settle_scale
 from rxpulse_services.records.samples import Sample
+from rxpulse_services.records.vocabulary import field_key
 from rxpulse_services.tables.base import Row
 from rxpulse_services.tables.limits import MAX_COLUMNS
 from rxpulse_services.tables.opening import open_table
@@ -234,5 +234,4 @@ class Layout:
 def _field_name(column: Sample) -> str:
     if column.person_share("reviewer") > 0.3:
         raise InvalidInputError(f"{column.name!r} holds reviewers' names, which are never stored.")
-    words = re.findall(r"[^\W_]+", column.name.removeprefix(KEPT_PREFIX).lower())
-    return "_".join(words)[:60] or f"column_{column.place + 1}"
+    return field_key(column.name) or f"column_{column.place + 1}"

@@ -7,6 +7,7 @@ _AGE_BANDS = ((0, 2), (3, 6), (7, 12), (13, 18), (19, 24), (25, 34), (35, 44), (
 _OLDEST = "75 or over"
 
 UNKNOWN = "unknown"
+KEPT_PREFIX = "field."  # before a kept field's name, in an export and in a grouping
 AGES = (*(f"{low}-{high}" for low, high in _AGE_BANDS), _OLDEST)
 SEXES = ("Female", "Male", "Transgender", "Nonbinary", "Other")
 ROLES = ("Patient", "Caregiver")
@@ -41,6 +42,11 @@ _SEXES |= dict.fromkeys(
 )
 _ROLES = {_key(role): role for role in ROLES}
 _TIMES = {_key(time): time for time in TIMES_ON_DRUG}
+
+
+def field_key(heading: str) -> str:
+    """The name of a kept field: `Home country` is home_country."""
+    return _key(heading.removeprefix(KEPT_PREFIX)).replace(" ", "_")[:60]
 
 
 def age_band(value: str) -> str | None:

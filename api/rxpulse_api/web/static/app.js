@@ -1,4 +1,4 @@
-// Three conveniences. Every page works without them.
+// Conveniences. Every page works without them.
 
 // Drug names, as they are typed.
 let typed = "";
@@ -34,13 +34,20 @@ async function refresh() {
 }
 setTimeout(refresh, 700);
 
-// A file dropped anywhere on its zone.
+// Another sheet has other columns.
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-previews]")) target.form.requestSubmit();
+});
+
+// Files dropped anywhere on their zone go straight to the preview.
 for (const zone of document.querySelectorAll(".drop")) {
   for (const name of ["dragover", "dragleave", "drop"]) {
     zone.addEventListener(name, (event) => {
       event.preventDefault();
       zone.classList.toggle("over", name === "dragover");
-      if (name === "drop") zone.querySelector("input").files = event.dataTransfer.files;
+      if (name !== "drop" || !event.dataTransfer.files.length) return;
+      zone.querySelector("input").files = event.dataTransfer.files;
+      zone.closest("form").requestSubmit();
     });
   }
 }
