@@ -17,6 +17,7 @@ from rxpulse_services.names.ingredients import (
     drug_name,
     drug_of_ingredients,
     is_known,
+    known_names,
     name_key,
     product_name,
 )
@@ -44,6 +45,9 @@ def drug_for(substances: str) -> str | None:
     """None where a name would be no help, as for an extract of twenty plants."""
     parts = [part.strip() for part in name_key(substances).split(";")]
     if len(parts) > MOST_INGREDIENTS or not all(map(PLAIN.fullmatch, parts)):
+        return None
+    # A hyphen would make one ingredient look like a combination.
+    if any("-" in part and drug_name(part) not in known_names() for part in parts):
         return None
     return drug_of_ingredients(";".join(parts))
 

@@ -8,6 +8,7 @@ from rxpulse_services.db.engine import use_write_ahead_log
 from rxpulse_services.db.store import Store
 from rxpulse_services.keys import install_first_key
 from rxpulse_services.models.registry import install_shipped_models
+from rxpulse_services.names.mapping import adopt_built_in_names
 from rxpulse_services.reviews.upkeep import finish_upkeep
 
 
@@ -26,5 +27,6 @@ def open_store(settings: Settings | None = None) -> Store:
                 rxpulse_migrations.upgrade(connection)
         install_shipped_models(store)
         install_first_key(store)
+        adopt_built_in_names(store)
         finish_upkeep(store)
     return store

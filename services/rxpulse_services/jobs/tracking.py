@@ -1,6 +1,6 @@
 """Tracked drugs and their schedules."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from pydantic import BaseModel, Field
 from sqlalchemy import select
@@ -16,8 +16,12 @@ from rxpulse_services.db.tables.base import now
 from rxpulse_services.db.tables.jobs import tracked_drugs
 from rxpulse_services.jobs.queue import add_job
 from rxpulse_services.names.ingredients import name_key
+from rxpulse_services.names.mapping import show_name
 from rxpulse_services.webmd.addresses import review_url
 from rxpulse_services.webmd.scraping import ScrapeSummary, scrape
+from rxpulse_services.webmd.turns import AlreadyFetchedError, Turn
+
+_FIRST_RUN_FRESHNESS = timedelta(hours=12)
 
 
 class TrackedDrug(BaseModel):
@@ -99,14 +103,31 @@ def scrape_and_record(
 ) -> ScrapeSummary:
     """Scrape, and note the outcome if the drug is tracked. A scheduled scrape is checked for alerts."""
     target = scrape_target(store, drug)
+    turn = _turn(store, target) if scheduled else None
     try:
-        summary = scrape(store, target, progress)
+        summary = scrape(store, target, progress, turn)
+    except AlreadyFetchedError:
+        _record(store, target, last_error=None, last_success_at=now(), last_warnings=[])
+        name = show_name(store, target).drug
+        return ScrapeSummary(
+            drug=name, products=[], pages=0, added=0, already_known=0, backfill=False, warnings=[]
+        )
     except Exception as error:
+        if turn:
+            turn.give_up()
         _record(store, target, last_error=describe(error))
         raise
     note_scrape(store, summary.drug, backfill=summary.backfill, scheduled=scheduled)
     _record(store, target, last_error=None, last_success_at=now(), last_warnings=summary.warnings)
     return summary
+
+
+def _turn(store: Store, target: str) -> Turn:
+    with store.read() as connection:
+        last = connection.scalar(
+            select(tracked_drugs.c.last_success_at).where(tracked_drugs.c.drug == target)
+        )
+    return Turn(store, target, last or now() - _FIRST_RUN_FRESHNESS)
 
 
 def _record(store: Store, target: str, **outcome: object) -> None:

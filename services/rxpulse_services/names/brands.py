@@ -13,6 +13,7 @@ from rxpulse_services.names.ingredients import (
     shortenings,
     title_sides,
 )
+from rxpulse_services.names.spelling import english_words
 
 
 @lru_cache(maxsize=20_000)
@@ -27,6 +28,13 @@ def brands_of(listing: str, drug: str) -> tuple[tuple[str, ...], ...]:
 def brand_of(listing: str, drug: str) -> str | None:
     """What the listing counts as in a breakdown by brand."""
     return ", ".join(dict.fromkeys(names[-1] for names in brands_of(listing, drug))) or None
+
+
+def common_brands(drug: str) -> list[str]:
+    """The drug's brands in the curated table, best known first, without their variants."""
+    table = built_in_names()
+    own = [name for name, owner in table.drugs.items() if owner == drug and name in table.curated]
+    return [name for name in own if name in table.brands and len(brand_names(name, drug)) == 1]
 
 
 def is_listed_under(brand: str, listing: str, drug: str) -> bool:
@@ -62,5 +70,7 @@ def is_generic(name: str, drug: str) -> bool:
 
 
 def _is_brand_in_brackets(name: str, drug: str) -> bool:
-    # Brackets also hold ingredients and remarks, which WebMD writes in lower case.
-    return drug_name(name) == drug or (name[:1].isupper() and not known_name(name))
+    """Brackets also hold ingredients, which WebMD writes in lower case, and remarks."""
+    if known_name(name):
+        return drug_name(name) == drug
+    return name[:1].isupper() and not english_words().issuperset(product_name(name).split())

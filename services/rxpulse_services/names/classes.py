@@ -9,15 +9,11 @@ from rxpulse_services.names.built_in import entries
 from rxpulse_services.names.ingredients import name_key
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DrugClass:
     name: str
     synonyms: tuple[str, ...]
     ingredients: frozenset[str]
-
-    def holds(self, drug: str) -> bool:
-        """As the FDA has it, a combination is in the classes of each of its ingredients."""
-        return drug in self.ingredients or not self.ingredients.isdisjoint(drug.split("-"))
 
 
 @cache
@@ -46,8 +42,9 @@ def find_class(name: str) -> DrugClass | None:
 
 @lru_cache(maxsize=20_000)
 def classes_of(drug: str) -> tuple[DrugClass, ...]:
-    """Its main class comes first."""
-    places = {place for part in (drug, *drug.split("-")) for place in _by_ingredient().get(part, ())}
+    """Its main class comes first. As the FDA has it, a combination is in its ingredients' classes."""
+    members = (drug, f"{drug} alone", *drug.split("-"))
+    places = {place for member in members for place in _by_ingredient().get(member, ())}
     return tuple(built_in_classes()[place] for place in sorted(places))
 
 

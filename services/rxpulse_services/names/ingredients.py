@@ -31,21 +31,27 @@ _SALT_WORDS = """
     pamoate dipotassium erbumine lactate dihydrochloride disodium dihydrate trihydrate hemihydrate anhydrous
     malate tosylate edisylate napsylate mucate tannate tromethamine meglumine xinafoate dimesylate bisulfate
     decanoate palmitate valerate propionate dipropionate acetonide cypionate enanthate stearate ethylsuccinate
+    bromide chloride benzoate nitrate gluconate furoate pivalate diacetate butyrate probutate undecanoate
+    estolate lactobionate hemifumarate difumarate dimaleate ditosylate besilate esylate camsylate isethionate
+    methylsulfate etabonate hippurate trifenatate saccharate adipate aspartate terephthalate hexacetonide
+    olamine diolamine dimeglumine trisodium hydrate tetrahydrate polistirex polacrilex recombinant synthetic
+    medoxomil kamedoxomil cilexetil etexilate axetil proxetil pivoxil dipivoxil disoproxil mofetil marboxil
+    fosamil lauroxil pegol
 """
 _FORMS = frozenset(_FORM_WORDS.split())
 _RELEASES = frozenset({"er", "xr", "xl", "sr", "cr", "dr", "la", "cd", "odt"})
 _MINERAL_WORDS = """
     aluminum ammonium barium calcium chromic cupric ferric ferrous gallium lanthanum magnesium manganese
-    potassium silver sodium strontium zinc
+    potassium silver sodium strontium zinc chromium copper iron selenium
 """
 _SALTS, _MINERALS = frozenset(_SALT_WORDS.split()), frozenset(_MINERAL_WORDS.split())
-_DROPPABLE = _FORMS | frozenset(_PACKAGING_WORDS.split()) | _SALTS
+_DROPPABLE = _FORMS | frozenset(_PACKAGING_WORDS.split())
 _NUMBER = re.compile(r"#?\d[\d./-]*")
 _AMOUNT = re.compile(
     r"(?<!\S)\d+(?:\.\d+)? ?(?:(?:mg|mcg|ml|hr|hours?)(?:/\S+)?|%)(?!\S)|\((?:bulk|pf|pak|21|28)\)"
 )
 _RATIO = re.compile(r"(?<=\d) / (?=\d)")
-_TITLE = re.compile(r"([^()]+)\(([^()]+)\)\s*")
+_TITLE = re.compile(r"([^(]+)\((.+)\)\s*")
 _JOINER = re.compile(r"\s*[/+-]\s*| and ")
 
 
@@ -75,10 +81,12 @@ def drug_name(product: str) -> str:
     """`Zoloft oral`, `sertraline HCL 50 mg tablet` and `Sertraline (Zoloft)` are all sertraline."""
     if name := known_name(product):
         return known_names().get(name, name)
-    if _TITLE.fullmatch(product):
-        lead, *others = map(drug_name, title_parts(product) or [""])
-        if is_known(lead) and {lead} == set(others):
-            return lead
+    if all(title_sides(product)):
+        drug, *others = {
+            known_names().get(name := known_name(part) or "", name) for part in title_parts(product)
+        }
+        if drug and not others:
+            return drug
     return product_name(product)
 
 
@@ -116,13 +124,18 @@ def drug_of_ingredients(listed: str) -> str:
 
 
 def _ingredient(name: str) -> str:
-    """Without its salt, unless it is a mineral, where the salt is the drug."""
+    """Without its salt."""
     if is_known(drug := drug_name(name)):
         return drug
     words = name.split()
-    while len(words) > 1 and words[-1] in _SALTS and words[0] not in _MINERALS:
+    while len(words) > 1 and words[-1] in _SALTS and not _needs_salt(words[:-1]):
         words.pop()
     return " ".join(words)
+
+
+def _needs_salt(words: list[str]) -> bool:
+    """Zinc acetate and benzyl benzoate are not zinc and benzyl."""
+    return not words or words[0] in _MINERALS or (len(words) == 1 and words[0].endswith(("ethyl", "benzyl")))
 
 
 def product_name(product: str, *, release: bool = False) -> str:
@@ -148,7 +161,9 @@ def shortenings(product: str) -> Iterator[str]:
         stem, _, mark = last.partition("-")
         if stem and mark in _RELEASES:
             words.append(stem)
-        elif last not in _DROPPABLE and not _NUMBER.fullmatch(last):
+        elif not (
+            last in _DROPPABLE or _NUMBER.fullmatch(last) or (last in _SALTS and not _needs_salt(words))
+        ):
             return
 
 

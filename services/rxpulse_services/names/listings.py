@@ -8,8 +8,9 @@ from sqlalchemy import Connection, select
 
 from rxpulse_services.db.bulk import is_one_of
 from rxpulse_services.db.tables.names import listings
+from rxpulse_services.names.built_in import built_in_version
 from rxpulse_services.names.ingredients import drug_name, name_key
-from rxpulse_services.names.mapping import resolve
+from rxpulse_services.names.mapping import product_key, resolve
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Listing:
 @lru_cache(maxsize=20_000)
 def product_listing(name: str, ingredient: str | None = None) -> Listing:
     """A file that has both gives its brand as the name, and its ingredient as the drug."""
-    key, drug = f"product:{name_key(name)}", drug_name(name)
+    key, drug = product_key(name), drug_name(name)
     if ingredient and drug_name(ingredient) != drug:
         # One brand, such as "Unisom" or "Generic", may be sold with different ingredients.
         key, drug = f"{key}:{name_key(ingredient)}", drug_name(ingredient)
@@ -45,7 +46,7 @@ def ensure_listings(connection: Connection, wanted: Mapping[str, Listing]) -> di
         resolved = resolve(connection, [(listing.name, listing.drug or "") for listing in products])
         drugs = {listing.key: found.drug for listing, found in zip(products, resolved, strict=True)}
         connection.execute(
-            listings.insert(),
+            listings.insert().values(names_version=built_in_version()),
             [{"key": n.key, "name": n.name, "stated_drug": n.drug, "drug": drugs.get(n.key)} for n in new],
         )
         rows = connection.execute(query).all()

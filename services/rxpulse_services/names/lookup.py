@@ -20,7 +20,7 @@ from rxpulse_services.names.built_in import loosely
 from rxpulse_services.names.classes import DrugClass, classes_of, find_class
 from rxpulse_services.names.collections import built_in_collections, find_collection
 from rxpulse_services.names.ingredients import drug_name, is_known, name_key, product_name
-from rxpulse_services.names.mapping import corrections, look_up, resolve
+from rxpulse_services.names.mapping import corrections, look_up, resolve, stored_drugs
 from rxpulse_services.names.subjects import Kind, RelatedSubject, Subject
 from rxpulse_services.names.unknown import unknown_name
 
@@ -41,21 +41,22 @@ def find_subject(connection: Connection, name: str) -> Subject:
     raise unknown_name(connection, name)
 
 
-def stored_drugs(connection: Connection) -> list[str]:
-    return list(connection.scalars(select(listings.c.drug).where(listings.c.drug != "").distinct()))
-
-
 def class_members(connection: Connection, drug_class: DrugClass) -> list[str]:
     """Those of its drugs that have listings. A drug that an admin has renamed stays in its classes."""
-    renamed = {drug for name, drug in corrections(connection).items() if drug_class.holds(name)}
-    return [drug for drug in stored_drugs(connection) if drug_class.holds(drug) or drug in renamed]
+    renamed = {drug for name, drug in corrections(connection).items() if drug_class in classes_of(name)}
+    return [drug for drug in stored_drugs(connection) if drug_class in classes_of(drug) or drug in renamed]
 
 
 def _drug(connection: Connection, name: str) -> Subject | None:
     """A stored drug's own name always means that drug, since links are made of it."""
     if own := _listed(connection, listings.c.drug == name_key(name)):
         return _subject("ingredient", own[0].drug, own)
-    return _brand(connection, name) or _ingredient(connection, name)
+    found = _brand(connection, name) or _ingredient(connection, name)
+    if found and found.kind == "ingredient" and not is_generic(name, found.name):
+        brand = product_name(name, release=True)
+        note = f"No review is listed under {brand}, so this answers for its ingredient, {found.name}."
+        return replace(found, note=note)
+    return found
 
 
 def _ingredient(connection: Connection, name: str) -> Subject | None:
@@ -65,13 +66,7 @@ def _ingredient(connection: Connection, name: str) -> Subject | None:
         # A page's title or a file's row may be all that ties a name to its drug.
         named = [row.drug for row in _alike(connection, name) if name_key(row.name) == name_key(name)]
         rows = _listed(connection, listings.c.drug == named[0]) if named else []
-    if not rows:
-        return None
-    drug, note = rows[0].drug, None
-    if not is_generic(name, drug):
-        brand = product_name(name, release=True)
-        note = f"No review is listed under {brand}, so this answers for its ingredient, {drug}."
-    return _subject("ingredient", drug, rows, note)
+    return _subject("ingredient", rows[0].drug, rows) if rows else None
 
 
 def _brand(connection: Connection, name: str) -> Subject | None:

@@ -4,15 +4,16 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Literal
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, select
 
 from rxpulse_services.core.errors import NotFoundError
-from rxpulse_services.db.blocks import next_revision, touch_listings
 from rxpulse_services.db.bulk import is_one_of, upsert
 from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.names import brands, drug_names, listings
+from rxpulse_services.names.built_in import built_in_version
 from rxpulse_services.names.ingredients import drug_name, is_known, known_names, name_key, shortenings
+from rxpulse_services.names.moving import Move, move_listings
 
 Origin = Literal["admin", "built-in", "page", "fda", "none"]
 
@@ -39,9 +40,9 @@ def resolve(connection: Connection, stated: Collection[tuple[str, str]]) -> list
     for (name, drug), spelled in zip(stated, spellings, strict=True):
         origin: Origin = "built-in" if is_known(drug) else "none"
         if origin == "none" and drug in pages:
-            drug, origin = pages[drug], "page"
+            drug, origin = _renamed(pages[drug]), "page"
         elif origin == "none" and (found := _first(listed, [*spelled, drug])):
-            drug, origin = found, "fda"
+            drug, origin = _renamed(found), "fda"
         # A correction of a drug's own name takes its brands along.
         if found := _first(corrected, [*spelled, drug]):
             drug, origin = found, "admin"
@@ -96,23 +97,58 @@ def learn_brands(connection: Connection, names: Iterable[str], drug: str) -> Non
         remap(connection)
 
 
+def adopt_built_in_names(store: Store) -> None:
+    """File the listings afresh that other built-in tables than this install's have filed."""
+    stale = listings.c.stated_drug.is_not(None), listings.c.names_version.is_distinct_from(built_in_version())
+    with store.read() as connection:
+        if not connection.execute(select(listings.c.id).where(*stale).limit(1)).first():
+            return
+    with store.write() as connection:
+        lock_corpus(connection)
+        keys = set(connection.scalars(select(listings.c.key)))
+        for row in connection.execute(select(listings).where(*stale)).all():
+            by_name = row.key == product_key(row.name)
+            drug = drug_name(row.name) if by_name else _renamed(row.stated_drug)
+            if drug != row.stated_drug:
+                # A page's key ends with its drug, and must still be found by the next scrape.
+                key = f"{row.key.removesuffix(row.stated_drug)}{drug}"
+                key = key if row.key.startswith("webmd:") and key not in keys else row.key
+                keys.add(key)
+                connection.execute(
+                    listings.update().where(listings.c.id == row.id).values(stated_drug=drug, key=key)
+                )
+        connection.execute(listings.update().where(*stale).values(names_version=built_in_version()))
+        remap(connection)
+
+
+def product_key(name: str) -> str:
+    return f"product:{name_key(name)}"
+
+
 def remap(connection: Connection) -> int:
     """Bring every listing in line with the names. Returns how many moved. Needs the corpus lock."""
     rows = connection.execute(select(listings).where(listings.c.stated_drug.is_not(None))).all()
     found = resolve(connection, [(row.name, row.stated_drug) for row in rows])
-    moved = [
-        {"listing": row.id, "drug": n.drug} for row, n in zip(rows, found, strict=True) if row.drug != n.drug
-    ]
-    if moved:
-        connection.execute(listings.update().where(listings.c.id == bindparam("listing")), moved)
-        next_revision(connection)
-        touch_listings(connection, [move["listing"] for move in moved])
-    return len(moved)
+    moves = [Move(row.id, row.drug, n.drug) for row, n in zip(rows, found, strict=True) if row.drug != n.drug]
+    if moves:
+        move_listings(connection, moves)
+    return len(moves)
 
 
 def corrections(connection: Connection) -> dict[str, str]:
     query = select(drug_names.c.name, drug_names.c.drug).where(drug_names.c.origin == "admin")
-    return dict(connection.execute(query).all())
+    corrected = dict(connection.execute(query).all())
+    return {name: drug if drug in corrected else _renamed(drug) for name, drug in corrected.items()}
+
+
+def stored_drugs(connection: Connection) -> list[str]:
+    query = select(listings.c.drug).where(listings.c.drug != "").distinct()
+    return list(connection.scalars(query).all())
+
+
+def _renamed(drug: str) -> str:
+    """A name that was stored as a drug's may be a brand or a synonym in a later built-in table."""
+    return known if is_known(known := drug_name(drug)) else drug
 
 
 def _drop_correction(connection: Connection, key: str) -> bool:

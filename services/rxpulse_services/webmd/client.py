@@ -1,5 +1,6 @@
 """Fetching from WebMD, politely and within bounds."""
 
+import re
 import time
 import zlib
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from email.utils import mktime_tz, parsedate_tz
 
 import httpx
 from protego import Protego
+from socksio import SOCKSError
 
 from rxpulse_services import __version__
 from rxpulse_services.core.errors import BlockedError, ScrapeError
@@ -15,7 +17,8 @@ from rxpulse_services.db.store import Store
 from rxpulse_services.webmd.hosts import permitted
 from rxpulse_services.webmd.throttle import pause, wait_for_turn
 
-USER_AGENT = f"RxPulse/{__version__} (drug review research)"
+PRODUCT_TOKEN = "RxPulse"  # robots.txt is matched against this alone, or a group for "research" would be ours
+USER_AGENT = f"{PRODUCT_TOKEN}/{__version__} (drug review research)"
 MAX_BODY_BYTES = 10 * 2**20
 BODY_SECONDS = 60
 _ATTEMPTS = 5
@@ -41,7 +44,15 @@ class WebMD:
         self._on_wait = on_wait
         self._delay = store.settings.scrape_delay_seconds
         self._robots: dict[bytes, Protego] = {}
-        self._http = httpx.Client(headers={"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}, timeout=20)
+        try:
+            self._http = httpx.Client(
+                headers={"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}, timeout=20
+            )
+        except (ValueError, httpx.InvalidURL):  # whose message would show the proxy's password
+            raise ScrapeError(
+                "The proxy in ALL_PROXY, HTTP_PROXY or HTTPS_PROXY cannot be used. "
+                "Give one that starts with http://, https://, socks5:// or socks5h://."
+            ) from None
 
     def close(self) -> None:
         self._http.close()
@@ -52,7 +63,7 @@ class WebMD:
             url = permitted(address, self._store.settings)
             if url is None:
                 raise ScrapeError(f"Refused to follow a redirect to {address.host!r}, which is not WebMD.")
-            if ask_robots and not self._rules(url).can_fetch(str(url), USER_AGENT):
+            if ask_robots and not self._rules(url).can_fetch(str(url), PRODUCT_TOKEN):
                 raise DisallowedError(f"WebMD's robots.txt disallows {url.path}, so it was not requested.")
             response, body = self._request(url)
             if response.next_request:
@@ -68,8 +79,8 @@ class WebMD:
     def _rules(self, url: httpx.URL) -> Protego:
         if url.netloc not in self._robots:
             found = self.get(url.copy_with(raw_path=b"/robots.txt"), ask_robots=False)
-            rules = self._robots[url.netloc] = Protego.parse(found.html if found else "")
-            self._delay = max(self._delay, min(rules.crawl_delay(USER_AGENT) or 0, 3600))
+            rules = self._robots[url.netloc] = Protego.parse(_for_us(found.html) if found else "")
+            self._delay = max(self._delay, min(rules.crawl_delay(PRODUCT_TOKEN) or 0, 3600))
             pause(self._store, self._delay)
         return self._robots[url.netloc]
 
@@ -91,10 +102,20 @@ class WebMD:
                         pause(self._store, self._delay)
                         return response, body
                     trouble, asked = f"HTTP {status}", _retry_after(response)
-            except (httpx.HTTPError, httpx.InvalidURL, zlib.error) as error:
+            except (httpx.HTTPError, httpx.InvalidURL, SOCKSError, zlib.error) as error:
                 trouble = type(error).__name__
             pause(self._store, max(asked, max(self._delay, 0.05) * 2**attempt))
         raise ScrapeError(f"WebMD failed {_ATTEMPTS} times in a row ({trouble}) for {url.path}. Try later.")
+
+
+def _for_us(robots: str) -> str:
+    """Protego would take the group of a robot called "Rx" for ours, so every other robot gets one name."""
+
+    def renamed(line: re.Match[str]) -> str:
+        token = line[2].partition("/")[0].strip("*")
+        return line[1] + ("*" if not token else token if token.lower() == PRODUCT_TOKEN.lower() else "other")
+
+    return re.sub(r"(?im)^([ \t]*user[- ]?agent[ \t]*:[ \t]*)([^\s#]+)", renamed, robots)
 
 
 def _read_body(response: httpx.Response) -> bytes:

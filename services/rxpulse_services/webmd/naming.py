@@ -1,17 +1,12 @@
 """Which drug a review page is about, by the page's own word."""
 
 import re
+from itertools import chain
 
-from rxpulse_services.names.ingredients import drug_name, known_names, product_name
+from rxpulse_services.names.brands import brand_names, is_generic
+from rxpulse_services.names.ingredients import drug_name, known_names, title_parts, title_sides
 from rxpulse_services.names.listings import Listing
 from rxpulse_services.webmd.page import ReviewPage
-
-
-def title_parts(title: str) -> list[str]:
-    """`Metformin (Glucophage, Glumetza, and others)` gives metformin, glucophage and glumetza."""
-    lead, _, rest = title.partition("(")
-    listed = re.split(r",|\band others\b", rest.rstrip(") "))
-    return [product_name(name) for name in (lead, *listed) if name.strip()]
 
 
 def drug_of(page: ReviewPage) -> str:
@@ -25,8 +20,9 @@ def drug_of(page: ReviewPage) -> str:
     if parts[0] in known_names():
         return parts[0]
     # WebMD writes the ingredients that follow a brand in lower case.
-    if page.name.partition("(")[2][:1].islower():
-        return drug_name("-".join(parts[1:]))
+    inside = title_sides(page.name)[1]
+    if inside and inside[0][0].islower():
+        return drug_name("-".join(map(drug_name, inside)))
     return parts[0]
 
 
@@ -45,9 +41,10 @@ def brands_of(page: ReviewPage) -> set[str]:
 
 def is_about(page: ReviewPage, name: str) -> bool:
     """An ingredient is matched by all its products, and a brand only by a page that names it."""
-    drug, product = drug_name(name), product_name(name)
-    if drug != product and product in known_names():
-        return product in (*title_parts(page.name), *map(product_name, page.brands))
+    drug = drug_name(name)
+    if not is_generic(name, drug):
+        named = (brand_names(part, drug_of(page)) for part in (*title_parts(page.name), *page.brands))
+        return not set(brand_names(name, drug)).isdisjoint(chain.from_iterable(named))
     return drug in {drug_of(page), *brands_of(page)}
 
 

@@ -26,6 +26,7 @@ from rxpulse_services.webmd.client import WebMD
 from rxpulse_services.webmd.naming import brands_of, listing_of
 from rxpulse_services.webmd.page import FIELDS, ReviewPage, UnreadablePageError
 from rxpulse_services.webmd.parser import parse_page
+from rxpulse_services.webmd.turns import Turn
 
 _FULL_PAGE = 20
 _MAX_PAGES = 5000
@@ -52,7 +53,7 @@ class _Mark:
     shortfall: int = 0
 
 
-def scrape(store: Store, target: str, progress: Progress = silent) -> ScrapeSummary:
+def scrape(store: Store, target: str, progress: Progress = silent, turn: Turn | None = None) -> ScrapeSummary:
     """Collect a drug by name or URL. What was stored before a failure stays, and the next run goes on."""
     position = 0.0, "finding the review page"
 
@@ -62,7 +63,7 @@ def scrape(store: Store, target: str, progress: Progress = silent) -> ScrapeSumm
         progress(done, doing)
 
     with closing(WebMD(store, on_wait=lambda: progress(*position))) as webmd:
-        firsts = first_pages(store, webmd, target)
+        firsts = first_pages(store, webmd, target, turn)
         for first in firsts:
             if not first.page.reviews and first.page.total:
                 raise UnreadablePageError(f"it counts {first.page.total} reviews but shows none")

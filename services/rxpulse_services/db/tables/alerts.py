@@ -35,6 +35,9 @@ alerts = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("drug", Text, nullable=False, index=True),
+    Column(
+        "listing_id", Integer
+    ),  # the listing that it follows to another drug; set at its drug's first move
     Column("kind", Text, nullable=False, server_default="sentiment"),
     Column("side_effect", Text),
     Column("since", Date, nullable=False),

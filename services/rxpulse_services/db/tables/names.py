@@ -19,6 +19,7 @@ listings = Table(
     Column("name", Text, nullable=False),
     Column("drug", Text, index=True),
     Column("stated_drug", Text),  # what its name or page said, before `brands` had a say
+    Column("names_version", Text),  # of the built-in tables that `stated_drug` was read with
 )
 
 # Brands whose ingredient a WebMD page has stated.

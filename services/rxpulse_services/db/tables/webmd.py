@@ -10,7 +10,7 @@ from sqlalchemy import (
     Text,
 )
 
-from rxpulse_services.db.tables.base import metadata
+from rxpulse_services.db.tables.base import UtcDateTime, metadata
 from rxpulse_services.db.tables.names import listings
 
 # How far each review page has been collected.
@@ -29,6 +29,15 @@ webmd_addresses = Table(
     metadata,
     Column("name", Text, primary_key=True),
     Column("path", Text, primary_key=True),
+)
+
+# The tracked name that last fetched each page on its schedule.
+webmd_visits = Table(
+    "webmd_visits",
+    metadata,
+    Column("path", Text, primary_key=True),
+    Column("target", Text, nullable=False),
+    Column("visited_at", UtcDateTime, nullable=False),
 )
 
 # One row: the time before which no worker may send a request.
