@@ -3,9 +3,11 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, Response
+from starlette.concurrency import run_in_threadpool
 
 from rxpulse_api.context import AppStore
 from rxpulse_api.policy import READ
+from rxpulse_api.routes.classify import explained, model_for
 from rxpulse_api.routes.drugs import NamePart
 from rxpulse_api.web.rendering import page
 from rxpulse_ml.errors import InvalidInputError
@@ -15,7 +17,7 @@ from rxpulse_services.core.paging import EVERY_ROW
 from rxpulse_services.drugs import directory
 from rxpulse_services.drugs.conditions import list_conditions
 from rxpulse_services.jobs.queue import list_jobs
-from rxpulse_services.models.explain import explain
+from rxpulse_services.models.explain import ExplainedAnswer
 from rxpulse_services.reviews.extraction import extract_mentions
 
 router = APIRouter()
@@ -46,13 +48,17 @@ def try_form(request: Request) -> Response:
 
 @router.post("/try")
 @READ
-def try_text(request: Request, form: Annotated[Trial, Form()]) -> Response:
+async def try_text(request: Request, form: Annotated[Trial, Form()]) -> Response:
     """By POST, so that no review ends up in an address or a log."""
     text = form.text.replace("\r\n", "\n")
     try:
-        answer = explain(request.app.state.models.get(), text)
+        answer = await explained(request, await model_for(request), text)
     except InvalidInputError as error:
         return page(request, "try", 422, text=text, answer=None, error=str(error))
+    return await run_in_threadpool(_marked_up, request, text, answer)
+
+
+def _marked_up(request: Request, text: str, answer: ExplainedAnswer) -> Response:
     mentions, why = extract_mentions(text).mentions, answer["explanation"]
     spans = [
         *((mention.start, mention.end, "effect") for mention in mentions if mention.status == "experienced"),
