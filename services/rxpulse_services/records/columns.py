@@ -13,6 +13,7 @@ from rxpulse_services.records.headings import (
     RATING_FIELDS,
     ColumnField,
     header_key,
+    only_names,
     usual_field,
 )
 from rxpulse_services.records.ids import could_be_ids, names_reviews
@@ -206,7 +207,8 @@ class Columns:
 
         names = self._where(lambda c: named(c) and not c.hinted("another_drug") and not _is_id(c))
         for field in ("ingredient", "brand"):
-            hinted = [c for c in names if c.hinted(field) and c in self._free and self._fits_drug(c)]
+            hinted = [c for c in names if c.hinted(field) and (c.drugs >= 0.5 or only_names(c.name, field))]
+            hinted = [column for column in hinted if column in self._free and self._fits_drug(column)]
             if self._is_open(field) and len(hinted) == 1:
                 self._take(field, *hinted)
         names = [column for column in names if column in self._free]
@@ -226,9 +228,7 @@ class Columns:
                 self._settle("drug", [column for column in hinted if column in known], differing)
             else:
                 sure = [column for column in hinted if column in known] or known
-                plain = [
-                    c for c in hinted if _NAMES_A_DRUG.fullmatch(header_key(c.name)) or "label" in c.hints
-                ]
+                plain = [column for column in hinted if only_names(column.name, "drug")]
                 self._settle("drug", sure or plain, hinted)
 
     def _fits_drug(self, column: Sample) -> bool:
@@ -251,7 +251,7 @@ class Columns:
         # A forum's score counts votes.
         hints = ("rating", "stars") if self._keys & _FORUM_HEADINGS else ("rating", "stars", "score")
         starred = [c for c in starred if c in self._free and not c.hinted("no_rating", *ASPECT_FIELDS)]
-        hinted = [c for c in starred if c.hinted(*hints) or c.usual == "text" or c.numbers < 0.5]
+        hinted = [c for c in starred if c.hinted("overall", *hints) or c.usual == "text" or c.numbers < 0.5]
         unnamed = [c for c in starred if not c.hinted("score", "date", "time_on_drug") and not _is_counter(c)]
         sure = (
             [c for c in hinted if c.hinted("overall")]
@@ -266,14 +266,15 @@ class Columns:
             if column.usual in RATING_FIELDS:
                 return not _holds_stars(column, 0.01)
             hinted = column.hinted("stars", "rating", *ASPECT_FIELDS) and not column.hinted("no_rating")
-            return hinted and column.numbers >= _MOST and not _holds_stars(column, _MOST)
+            graded = column.hinted(*ASPECT_FIELDS) and column.words <= 3 and not column.first_person
+            return hinted and (column.numbers >= _MOST or graded) and not _holds_stars(column, _MOST)
 
         for column in self._where(rates):
             if column.prose >= 0.5 and column.words > 4:
                 continue  # the writer's words on that aspect
             self._free.remove(column)
             unread = f"{column.name!r} seems to hold ratings, but not stars from 1 to 5 or 10."
-            if self._is_open(*RATING_FIELDS):
+            if self._is_open(*RATING_FIELDS) and (column.usual or column.numbers):
                 self.questions.append(("rating", Question(unread, (Answer("ignore", (column.name,)),))))
             else:
                 self.warnings.append(f"{unread} It is ignored.")
@@ -326,9 +327,6 @@ class Columns:
                 f"{column.name!r} seems to count rows, so it is not taken for the reviews' own id."
                 for column in self._where(lambda c: names_reviews(c) and c.numbers == 1)
             ]
-
-
-_NAMES_A_DRUG = re.compile(r"[^\W\d]{1,14}")  # a word alone, such as "Medikament"
 
 
 def _holds_stars(column: Sample, least: float) -> bool:

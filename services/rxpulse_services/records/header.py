@@ -32,6 +32,15 @@ def find_header(named: Collection[str], rows: Sequence[Sequence[str]], any_table
             and weight < _SURE
         ):
             continue  # the data has begun, whatever words this row holds
+        elif (
+            found is not None
+            and position == found + 1
+            and widths[found] >= widths[position]
+            and is_caption(row)
+        ):
+            data_rows += 1
+        elif data_rows and not weight and found is None:
+            continue  # a file may have no header at all
         elif (wide or weight >= _SURE, weight) > best:
             best, found, data_rows = (wide or weight >= _SURE, weight), position, 0
         if data_rows > 1 and best[1] >= _SURE:
@@ -44,7 +53,7 @@ def find_header(named: Collection[str], rows: Sequence[Sequence[str]], any_table
 def is_caption(row: Sequence[str]) -> bool:
     """Survey tools put each question's wording, or the kind of its answer, below the header."""
     cells = [cell.strip() for cell in row[:_CELLS_JUDGED] if cell.strip()]
-    if sum(bool(_CAPTION.match(cell)) for cell in cells) > len(cells) / 2:
+    if "Open-Ended Response" in cells or sum(bool(_CAPTION.match(cell)) for cell in cells) > len(cells) / 2:
         return True
     return len(cells) > 2 and not any(map(_is_value, cells)) and sum(c.endswith("?") for c in cells) > 1
 
@@ -75,6 +84,9 @@ def _is_value(cell: str) -> bool:
         return False
     if NUMBER.fullmatch(cell) or year_of(cell) or is_drug(cell):
         return True
+    pieces = re.split("[,;|\t]", cell[:400])
+    if len(pieces) > 2 and any(NUMBER.fullmatch(piece) or year_of(piece) for piece in pieces):
+        return True  # a row of data that was cut at the wrong separator
     told = len(cell) > 150 or cell.endswith((".", "!")) or cell.startswith(("I ", "My "))
     return told and is_prose(cell[:400]) and not _ASKS.search(cell[:400])
 

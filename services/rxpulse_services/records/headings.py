@@ -72,7 +72,7 @@ _STEMS = {
         <category$ <label$ <tags?$ <channel$ <flair$ <agent$""",
     "drug": """<drug <medic(?!al) <meds?> medikament arznei <farmac <praparat <produ[ck]?t <prod> <prodotto
         <rx> geneesmiddel <lek> <treatment$ <therapy$ <item_(name|nm) <remedio lakemedel""",
-    "brand": "<brand <trade <marke <marque <marca> <merk handelsname <proprietary commercial comercial",
+    "brand": "<brand <trade <marken?> <marque <marca> <merk> handelsname <proprietary commercial comercial",
     "ingredient": """ingredient <generic <generi <substan <sustancia <molecul wirkstoff <inn> <dci> <active>
         <principio <principe <non_?proprietary""",
     "another_drug": """<prev <prior> <former <other> <switch <before> <concomitant <also> <alternative <compar
@@ -119,6 +119,19 @@ _STEMS = {
 _NOTATION = str.maketrans({"<": r"\b", ">": r"\b", "_": " "})
 _HINTS = {hint: re.compile("|".join(stems.split()).translate(_NOTATION)) for hint, stems in _STEMS.items()}
 _OFTEN_MISTYPED = ("satisfaction", "effectiveness", "condition", "medication", "comment", "rating", "review")
+_OFTEN_SHORTENED = (
+    *_OFTEN_MISTYPED,
+    "overall",
+    "brand",
+    "generic",
+    "submitted",
+    "created",
+    "product",
+    "feedback",
+)
+_FILLERS = frozenset(
+    {"name", "nm", "nom", "nombre", "nome", "naam", "nazwa", "of", "the", "de", "del", "du", "active"}
+)
 _LONGEST = 300
 
 
@@ -133,13 +146,28 @@ def usual_field(heading: str) -> ColumnField | None:
 
 @lru_cache(maxsize=4096)
 def hints_of(heading: str) -> frozenset[str]:
-    plain = "".join(sign for sign in normalize("NFKD", heading[:_LONGEST]) if not combining(sign))
-    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).casefold())
-    phrase = " ".join(map(_respelt, words))
+    phrase = " ".join(_words(heading))
     return frozenset(hint for hint, pattern in _HINTS.items() if pattern.search(phrase))
 
 
+def only_names(heading: str, hint: str) -> bool:
+    """Whether a heading says nothing else, as "Name of medicine" does and "Drug route" does not."""
+    words = _words(heading)
+    if words[:1] in (["which"], ["what"]):
+        words = words[1:2]
+    said = [word for word in words if word not in _FILLERS]
+    return bool(said) and hint in hints_of(said[0]) and all(hints_of(word) & {hint, "drug"} for word in said)
+
+
+def _words(heading: str) -> list[str]:
+    plain = "".join(sign for sign in normalize("NFKD", heading[:_LONGEST]) if not combining(sign))
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).casefold())
+    return list(map(_respelt, words))
+
+
 def _respelt(word: str) -> str:
+    if re.fullmatch(r"[a-z][b-df-hj-np-tv-z]{3,9}", word):  # a warehouse drops the vowels
+        return next((full for full in _OFTEN_SHORTENED if re.match(".*".join(word), full)), word)
     if len(word) < 5 or word.startswith(_OFTEN_MISTYPED):
         return word
     alike = [usual for usual in _OFTEN_MISTYPED if usual[0] == word[0]]

@@ -61,7 +61,7 @@ class Sample:
     def __init__(self, place: int, name: str, cells: Sequence[str], caption: str = "") -> None:
         self.place, self.name, self.cells = place, name, cells
         self.heading = f"{name} {caption}".strip()
-        self.usual = usual_field(name)
+        self.usual = usual_field(name) or usual_field(caption)
         self.hints = hints_of(name) | hints_of(caption)
         filled = [cell.strip()[:_LETTERS_JUDGED] for cell in cells if not is_blank(cell)]
         self.values = filled[:: len(filled) // _VALUES_JUDGED + 1]

@@ -57,6 +57,8 @@ def uses(path, **options):
 
 # heading=kind of values=what it is read as
 LAYOUTS = [
+    "BRND_NM=invented=brand|OVRL_STARS=stars=rating|EFCTV_STARS=stars2=effectiveness|CMNT=text=text",
+    "marketplace=country=ignore|drug_route=short=ignore|Name of medicine=invented=drug|text=text=text",
     "Q1=drug=drug|Q2=text=text|Q3=date=date|Q4=band=age|Q5=illness=condition|Q6=name=ignore",
     "RVW_KEY=big=id|PROD_NM=invented=drug|CRT_DT=date=date|ETL_LOAD_TS=later=ignore|STAR_RTG=stars=rating"
     "|RVW_TXT=text=text|CUST_ID=id=ignore",
@@ -125,6 +127,24 @@ def test_a_survey_tools_captions_explain_the_columns_and_are_no_reviews(tmp_path
     )
     rows = [(drug, r.satisfaction, r.text) for _, drug, r in ReviewFile(tmp_path / "f", ImportOptions())]
     assert rows == [("Zoloft", 4, "I felt calmer."), ("Zoloft", 2, "I could not sleep.")]
+
+
+def test_a_second_row_of_headings_names_the_columns_of_a_grid(tmp_path):
+    (tmp_path / "f").write_text(
+        "Sent on,Medicine,Please rate,,In your own words\n"
+        ",Response,Effectiveness,Satisfaction,Open-Ended Response\n"
+        "2024-03-14,Lyrica,4,3,Pain is down.\n2024-03-15,Lyrica,1,2,Did nothing at all.\n"
+    )
+    assert uses(tmp_path / "f") == (["date", "drug", "effectiveness", "satisfaction", "text"], [])
+
+
+@pytest.mark.parametrize(
+    "content", ["x,2024-03-14,4,It works.\nx,2024-03-15,1,comment\n", "It works.\nso so\n"]
+)
+def test_no_row_is_made_the_header_of_a_file_without_one(tmp_path, content):
+    (tmp_path / "f").write_text(content + content)
+    with pytest.raises(OpenQuestionError, match="No header"):
+        ReviewFile(tmp_path / "f", ImportOptions(drug="x"))
 
 
 def test_an_id_that_two_reviews_share_is_none(tmp_path):
