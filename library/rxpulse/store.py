@@ -14,6 +14,7 @@ from rxpulse_services.alerts.listing import Alert, list_alerts
 from rxpulse_services.core.paging import EVERY_ROW, Page
 from rxpulse_services.core.settings import Settings, load_settings
 from rxpulse_services.drugs import breakdown, compare, directory, rank, sentiment, side_effects, trend
+from rxpulse_services.drugs.classes import ListedClass, list_classes
 from rxpulse_services.drugs.conditions import ListedCondition, list_conditions
 from rxpulse_services.drugs.rows import page_table
 from rxpulse_services.files import exporting, importing
@@ -100,6 +101,10 @@ class Store(Views):
     def drugs(self, part: str = "") -> Table[Page[directory.ListedDrug]]:
         """The drugs that have reviews, and whose name or brand contains `part`."""
         return _listed(directory.list_drugs(self._store, part, EVERY_ROW))
+
+    def classes(self, part: str = "") -> Table[Page[ListedClass]]:
+        """The classes and your collections that have reviews, and whose name or member contains `part`."""
+        return _listed(list_classes(self._store, part, EVERY_ROW))
 
     def conditions(self, part: str = "") -> Table[Page[ListedCondition]]:
         """The conditions that have reviews, and whose name, synonym or label contains `part`."""

@@ -1,4 +1,4 @@
-"""Listing drugs and conditions."""
+"""Listing drugs, classes and conditions."""
 
 from typing import Annotated
 
@@ -23,6 +23,20 @@ def drugs(question: Question, part: Part = "") -> None:
     page = list_drugs(question.store(analysed=False), part, EVERY_ROW)
     rows = [(found.name, found.reviews, ", ".join(found.products)) for found in page.items]
     question.reply(page, lambda _: print_table(("Drug", "Reviews", "Products"), rows), page_table)
+
+
+@app.command()
+@asks()
+def classes(question: Question, part: Part = "") -> None:
+    """List the classes that have reviews. Each name works wherever a drug's does."""
+    from rxpulse_services.core.paging import EVERY_ROW
+    from rxpulse_services.drugs.classes import list_classes
+    from rxpulse_services.drugs.display import shortened
+    from rxpulse_services.drugs.rows import page_table
+
+    page = list_classes(question.store(analysed=False), part, EVERY_ROW)
+    rows = [(found.name, shortened(found.drugs)) for found in page.items]
+    question.reply(page, lambda _: print_table(("Class", "Drugs"), rows), page_table)
 
 
 @app.command()

@@ -1,17 +1,19 @@
-"""Listing the drugs and conditions that have reviews."""
+"""Listing the drugs that have reviews."""
 
 from collections import Counter
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel
 from sqlalchemy import select
 
 from rxpulse_services.core.paging import DEFAULT_LIMIT, EVERY_ROW, Page, page_by_name
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.names import brands, listings
+from rxpulse_services.drugs.classes import list_classes
 from rxpulse_services.facts.snapshot import current_facts
-from rxpulse_services.names.ingredients import known_names, name_key, product_name
+from rxpulse_services.names.brands import brands_of
+from rxpulse_services.names.built_in import built_in_names
+from rxpulse_services.names.ingredients import known_names, name_key, names_of
 from rxpulse_services.names.subjects import Drug, Subject
 
 _SUGGESTED = 10
@@ -24,11 +26,6 @@ class ListedDrug(Drug):
 class Suggestion(BaseModel):
     name: str
     drug: str
-
-
-class ListedCondition(BaseModel):
-    name: str
-    reviews: int
 
 
 def list_drugs(
@@ -54,37 +51,31 @@ def list_drugs(
 def reviews_by_drug(store: Store) -> Counter[str]:
     """The drugs that have reviews, in alphabetical order."""
     facts = current_facts(store)
-    counts = zip(facts.drugs, _tally(facts.counted[1], len(facts.drugs)), strict=True)
+    counts = zip(facts.drugs, np.bincount(facts.counted[1], minlength=len(facts.drugs)).tolist(), strict=True)
     return Counter({name: count for name, count in counts if count})
 
 
 def suggest_names(store: Store, q: str) -> list[Suggestion]:
-    """Ingredients and brands that contain `q`: those that start with it first, then the most reviewed."""
+    """Subjects whose names contain `q`: those that start with it first, then the most reviewed."""
     if not (part := name_key(q)):
         return []
     drugs = {drug.name: drug for drug in list_drugs(store, q, EVERY_ROW).items}
-    names = {product_name(product): drug.name for drug in drugs.values() for product in drug.products}
-    names |= {name: drug for name, drug in known_names().items() if drug in drugs and part in name}
+    listed = {
+        brand: drug.name
+        for drug in drugs.values()
+        for product in drug.products
+        for names in brands_of(product, drug.name)
+        for brand in names
+    }
+    names = {name: drug for drug in drugs for name in names_of(drug) & built_in_names().curated} | listed
     names |= {name: name for name in drugs}
-    found = [Suggestion(name=name, drug=drug) for name, drug in names.items() if part in name]
-    found.sort(key=lambda s: (not s.name.startswith(part), -drugs[s.drug].reviews, len(s.name)))
-    return found[:_SUGGESTED]
-
-
-def list_conditions(
-    store: Store, q: str = "", limit: int = DEFAULT_LIMIT, cursor: str | None = None
-) -> Page[ListedCondition]:
-    """Conditions in alphabetical order, where the name contains `q`."""
-    facts = current_facts(store)
-    names = list(facts.traits["condition"].names)
-    counts = _tally(facts["condition"].take(facts.reviews_of(facts.link_counts)), len(names))
-    found = [
-        ListedCondition(name=name, reviews=count)
-        for name, count in zip(names[1:], counts[1:], strict=True)
-        if count and name_key(q) in name_key(name)
-    ]
-    return page_by_name(found, lambda condition: name_key(condition.name), limit, cursor)
-
-
-def _tally(codes: NDArray[np.int32], size: int) -> list[int]:
-    return list(np.bincount(codes, minlength=size).tolist())
+    sizes = {name: drugs[drug].reviews for name, drug in names.items() if part in name}
+    counts = reviews_by_drug(store)
+    for one in list_classes(store, q, EVERY_ROW).items:
+        if any(name_key(name).startswith(part) for name in (one.name, *one.synonyms)):
+            # A class ranks with its largest member, or the broad ones would crowd out every drug.
+            names[one.name], sizes[one.name] = one.name, max(counts[drug] for drug in one.drugs)
+    order = sorted(
+        sizes, key=lambda name: (not name_key(name).startswith(part), -sizes[name], len(name), name)
+    )
+    return [Suggestion(name=name, drug=names[name]) for name in order[:_SUGGESTED]]

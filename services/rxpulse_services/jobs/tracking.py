@@ -110,7 +110,15 @@ def scrape_and_record(
         _record(store, target, last_error=None, last_success_at=now(), last_warnings=[])
         name = show_name(store, target).drug
         return ScrapeSummary(
-            drug=name, products=[], pages=0, added=0, already_known=0, backfill=False, warnings=[]
+            drug=name,
+            products=[],
+            pages=0,
+            import_id=None,
+            added=0,
+            already_known=0,
+            updated=0,
+            backfill=False,
+            warnings=[],
         )
     except Exception as error:
         if turn:

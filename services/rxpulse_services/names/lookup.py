@@ -41,10 +41,29 @@ def find_subject(connection: Connection, name: str) -> Subject:
     raise unknown_name(connection, name)
 
 
-def class_members(connection: Connection, drug_class: DrugClass) -> list[str]:
-    """Those of its drugs that have listings. A drug that an admin has renamed stays in its classes."""
-    renamed = {drug for name, drug in corrections(connection).items() if drug_class in classes_of(name)}
-    return [drug for drug in stored_drugs(connection) if drug_class in classes_of(drug) or drug in renamed]
+def classes_by_drug(connection: Connection) -> dict[str, tuple[DrugClass, ...]]:
+    """For each drug that has listings. One in no class takes the classes of the drugs renamed to it."""
+    found = {drug: classes_of(drug) for drug in stored_drugs(connection)}
+    for name, drug in corrections(connection).items():
+        if drug in found and not found[drug]:
+            found[drug] = classes_of(name)
+    return found
+
+
+def class_names(connection: Connection, classes: Collection[DrugClass]) -> list[str]:
+    """With the prefix, where a drug or a user's collection has taken the name."""
+    keys = [name_key(one.name) for one in classes]
+    taken = {row.drug for row in _of_drugs(connection, keys)}
+    taken.update(connection.scalars(select(collections.c.name).where(collections.c.name.in_(keys))))
+    return [
+        f"class:{one.name}" if key in taken or is_known(drug_name(key)) else one.name
+        for one, key in zip(classes, keys, strict=True)
+    ]
+
+
+def _members(connection: Connection, drug_class: DrugClass) -> list[_Listed]:
+    drugs = [drug for drug, classes in classes_by_drug(connection).items() if drug_class in classes]
+    return _of_drugs(connection, drugs)
 
 
 def _drug(connection: Connection, name: str) -> Subject | None:
@@ -96,9 +115,9 @@ def _class(connection: Connection, name: str) -> Subject | None:
 def _named_class(connection: Connection, name: str) -> Subject | None:
     if not (found := find_class(name)):
         return None
-    if not (rows := _of_drugs(connection, class_members(connection, found))):
+    if not (rows := _members(connection, found)):
         raise NotFoundError(f"No drug of the class {found.name} has reviews yet. Import or scrape some.")
-    return _subject("class", _class_names(connection, [found])[0], rows)
+    return _subject("class", class_names(connection, [found])[0], rows)
 
 
 def _own_collection(connection: Connection, name: str) -> Subject | None:
@@ -121,7 +140,7 @@ def _collection(connection: Connection, name: str) -> Subject | None:
             rows += _listed(connection, is_one_of(connection, listings.c.id, own.listings))
             notes += filter(None, [own.note])
         elif drug_class := find_class(member):
-            rows += _of_drugs(connection, class_members(connection, drug_class))
+            rows += _members(connection, drug_class)
     if not rows:
         raise NotFoundError(f"No drug of the collection {found.name} has reviews yet. Import or scrape some.")
     taken = found.built_in or _drug(connection, found.name)
@@ -153,18 +172,7 @@ def _related(connection: Connection, subject: Subject) -> list[RelatedSubject]:
     addresses = (f"brand:{brand}" if brand in taken else brand for brand in brands)
     related += [RelatedSubject.of("brand", brand) for brand in addresses if brand != subject.name]
     classes = dict.fromkeys(one for drug in subject.drugs for one in classes_of(drug))
-    return related + [RelatedSubject.of("class", name) for name in _class_names(connection, classes)]
-
-
-def _class_names(connection: Connection, classes: Collection[DrugClass]) -> list[str]:
-    """With the prefix, where a drug or a user's collection has taken the name."""
-    keys = [name_key(one.name) for one in classes]
-    taken = {row.drug for row in _of_drugs(connection, keys)}
-    taken.update(connection.scalars(select(collections.c.name).where(collections.c.name.in_(keys))))
-    return [
-        f"class:{one.name}" if key in taken or is_known(drug_name(key)) else one.name
-        for one, key in zip(classes, keys, strict=True)
-    ]
+    return related + [RelatedSubject.of("class", name) for name in class_names(connection, classes)]
 
 
 def _alike(connection: Connection, name: str) -> list[_Listed]:

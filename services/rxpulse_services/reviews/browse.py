@@ -19,6 +19,7 @@ from rxpulse_services.db.tables.reviews import links_with_listings, review_listi
 from rxpulse_services.facts.adverts import NOT_ERASED
 from rxpulse_services.facts.building import STATUSES
 from rxpulse_services.facts.snapshot import Facts, Ids
+from rxpulse_services.names.subjects import AnsweredSubject
 from rxpulse_services.readers.stored import ReviewFindings, findings_of, read_corrections
 from rxpulse_services.reviews.filters import Filters, Flag
 from rxpulse_services.reviews.notice import notice_for
@@ -77,6 +78,7 @@ class ListedReview(BaseModel):
 class ReviewPage(Page[ListedReview]):
     total: int
     notice: str
+    subject: AnsweredSubject | None = None
 
 
 def list_reviews(
@@ -91,7 +93,9 @@ def list_reviews(
 
 def page_of_selection(selection: Selection, limit: int, cursor: str | None = None) -> ReviewPage:
     store, flag = selection.pool.store, selection.filters.flagged
-    return review_page(store, selection.facts, selection.ids, flag, limit, cursor)
+    page = review_page(store, selection.facts, selection.ids, flag, limit, cursor)
+    page.subject = selection.subject.answered() if selection.subject.drugs else None
+    return page
 
 
 def review_page(

@@ -35,8 +35,8 @@ _MAX_PAGES = 5000
 class ScrapeSummary(BaseModel):
     drug: str
     products: list[str]
-    pages: int
-    import_id: int = Field(description="By which it can be undone.")
+    pages: int = Field(description="0 if other tracked names had just fetched all of its pages.")
+    import_id: int | None = Field(description="By which it can be undone. Null if no page was fetched.")
     added: int
     already_known: int
     updated: int = Field(description="Those of the known reviews that were edited on the site.")

@@ -6,6 +6,8 @@ import pytest
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.drugs import breakdown, compare, side_effects
+from rxpulse_services.drugs.classes import list_classes
+from rxpulse_services.drugs.directory import suggest_names
 from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.names.brands import brand_of
 from rxpulse_services.names.collections import save_collection
@@ -182,3 +184,25 @@ def test_another_medicine_is_never_offered_as_a_spelling(stocked):
 )
 def test_the_brand_of_a_listing(listing, brand):
     assert brand_of(listing, drug_name(listing.replace(" (Iron, Zinc)", ""))) == brand
+
+
+def test_classes_are_listed_with_their_stored_members(stocked):
+    save_collection(stocked, "statins", ["lipitor"])
+    save_collection(stocked, "empty", ["zoloft"])
+    assert {one.name: one.drugs for one in list_classes(stocked, "statin").items} == {
+        "class:statins": ["atorvastatin", "ezetimibe-simvastatin"],
+        "statins": ["atorvastatin"],
+        "cholesterol drugs": ["atorvastatin", "ezetimibe-simvastatin"],
+        "dietary cholesterol absorption inhibitor": ["ezetimibe-simvastatin"],
+    }
+    assert [one.name for one in list_classes(stocked, "glp1").items] == ["GLP-1 agonists"]
+    for one in list_classes(stocked).items:
+        assert [related.name for related in drug_sentiment(stocked, one.name).subject.related] == one.drugs
+
+
+@pytest.mark.parametrize(
+    ("typed", "first"),
+    [("epler", "eplerenone"), ("insp", "inspra"), ("glp", "GLP-1 agonists"), ("weg", "wegovy")],
+)
+def test_the_search_box_offers_ingredients_brands_and_classes(stocked, typed, first):
+    assert suggest_names(stocked, typed)[0].name == first
