@@ -64,3 +64,27 @@ def test_a_listed_review_has_buttons_that_correct_it(api, review_id):
     assert effects(api)["cough"] == 2
     assert "marked as wrong" not in press(marked.text, "Undo: side effect cough").text
     assert effects(api)["cough"] == 3
+
+
+def test_texts_are_analysed_in_order_and_fail_alone(api, store):
+    text = "😀 10 mg gave me a dry cough, so I stopped taking it and my doctor switched me to Cozar."
+    items = [{"id": "a", "text": text, "drug": "Zestril", "condition": None}, {"id": 2, "text": None}]
+    reader = {"X-API-Key": create_key(store, "k", "read")[1]}
+    found, refused = api.post("/v1/analyse", json={"items": items}, headers=reader).json()["results"]
+    assert (found["id"], list(refused)) == ("a", ["id", "error"])
+    assert found["aspects"] == api.post("/v1/classify", json={"text": text}, headers=reader).json()["aspects"]
+    [mention], [dose], [switch] = found["mentions"], found["doses"], found["course"]["switched_to"]
+    assert [text[span["start"] : span["end"]][-5:] for span in (mention, dose, switch)] == [
+        "cough",
+        "10 mg",
+        "Cozar",
+    ]
+    assert (mention["status"], dose["amount"], dose["unit"], switch["drug"]) == (
+        "experienced",
+        10,
+        "mg",
+        "losartan",
+    )
+    assert (found["course"]["status"], found["course"]["reasons"]) == ("stopped", ["side_effects"])
+    for faulty in (items * 501, [{"id": 1, "text": text, "drugs": "x"}]):
+        assert api.post("/v1/analyse", json={"items": faulty}, headers=reader).status_code == 422

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Request, Response
 from pydantic import ConfigDict, Field, StrictInt, StrictStr
@@ -26,7 +27,10 @@ _CHARACTERS_AT_ONCE = 1_000_000  # of a batch, between two looks at whether its 
 
 # An explanation asks the model once for each word, so five of the longest texts are many seconds of work.
 _explanations = Workroom("explanations", 5 * MAX_TEXT_LENGTH)
-batches = Workroom("batches", 2 * MAX_ITEMS * MAX_TEXT_LENGTH)
+_batches = Workroom("batches", 2 * MAX_ITEMS * MAX_TEXT_LENGTH)
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 router = APIRouter(tags=["classify"])
 
@@ -83,7 +87,7 @@ async def classify(body: ClassifyRequest, request: Request) -> Response:
     else:
         answer = service.answer_of(await request.app.state.batcher.classify(model, body.text))
     request.app.state.counters.count_labels(model.version, [(answer["label"], 1)])
-    return _json(answer)
+    return as_json(answer)
 
 
 @router.post("/batch-score", response_model=BatchAnswer)
@@ -92,12 +96,12 @@ async def batch_score(body: BatchRequest, request: Request) -> Response:
     """Up to 1,000 reviews, answered in order by one version. A text that cannot be read fails alone."""
     model = await model_for(request, body.model)
     texts = [item["text"] or "" for item in body.items]
-    results = await batches.run(request, sum(map(len, texts)), partial(_classify_in_parts, model, texts))
+    results = await in_parts(request, texts, sum(map(len, texts)), partial(service.classify_many, model))
     for item, result in zip(body.items, results, strict=True):
         result["id"] = item["id"]
     labels = Counter(result.get("label", "refused") for result in results)
     request.app.state.counters.count_labels(model.version, labels.items())
-    return _json({"model": model.version, "results": results})
+    return as_json({"model": model.version, "results": results})
 
 
 async def model_for(request: Request, name: str | None = None) -> Model:
@@ -112,17 +116,22 @@ async def explained(request: Request, model: Model, text: str) -> ExplainedAnswe
     return await _explanations.run(request, characters, partial(explain, model, text))
 
 
-def _classify_in_parts(
-    model: Model, texts: list[str], progress: Progress
-) -> list[service.Answer | service.Refusal]:
-    size = max(1, len(texts) * _CHARACTERS_AT_ONCE // (sum(map(len, texts)) + 1))
-    results = []
-    for start in range(0, len(texts), size):
-        progress(start / len(texts), "scoring")
-        results += service.classify_many(model, texts[start : start + size])
-    return results
+async def in_parts(
+    request: Request, items: list[T], characters: int, work: Callable[[list[T]], Iterable[R]]
+) -> list[R]:
+    """A batch's results, worked out only for as long as its caller waits."""
+    size = max(1, len(items) * _CHARACTERS_AT_ONCE // (characters + 1))
+
+    def run(progress: Progress) -> list[R]:
+        results: list[R] = []
+        for start in range(0, len(items), size):
+            progress(start / len(items), "reading")
+            results += work(items[start : start + size])
+        return results
+
+    return await _batches.run(request, characters, run)
 
 
-def _json(answer: Any) -> Response:
+def as_json(answer: Any) -> Response:
     """Skips validating our own answer, which would take longer than computing it."""
     return Response(to_json(answer), media_type="application/json")

@@ -1,7 +1,7 @@
 """Scoring a file: the user's own file, with our columns added."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import islice
@@ -15,8 +15,16 @@ from rxpulse_ml.labels import LABELS
 from rxpulse_ml.model import Model
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.models.classify import score_texts
+from rxpulse_services.records.cells import is_blank
 from rxpulse_services.records.columns import best_header, locate
 from rxpulse_services.records.reader import ReadOptions, review_text
+from rxpulse_services.reviews.texts import (
+    Text,
+    sentiment_columns,
+    stories_or_none,
+    story_cells,
+    story_columns,
+)
 from rxpulse_services.tables.base import Added, NoHeaderError, Row
 from rxpulse_services.tables.copying import write_copy
 from rxpulse_services.tables.opening import open_table
@@ -34,28 +42,47 @@ class FileScores(BaseModel):
 
 
 def score_file(
-    model: Model, path: Path, output: Path, options: ReadOptions | None = None, progress: Progress = silent
+    model: Model,
+    path: Path,
+    output: Path,
+    options: ReadOptions | None = None,
+    progress: Progress = silent,
+    *,
+    drug: str | None = None,
+    sentiment_only: bool = False,
 ) -> FileScores:
-    """Write the file in its own format, unless the ending of `output` asks for another."""
+    """Write the file in its own format, unless the ending of `output` asks for another.
+
+    `drug` is that of rows that name none. The findings take most of the time, and `sentiment_only` spares it.
+    """
     options = options or ReadOptions()
     table = open_table(path, partial(best_header, options.columns), options.sheet)
     place = locate(table.header, options.columns, "text")
     if place is None:
         raise NoHeaderError()
-    columns = _columns(model)
-    while not columns.keys().isdisjoint(table.header):
-        columns = {f"rxpulse_{name}": kind for name, kind in columns.items()}
+    columns = _columns(model, table.header, sentiment_only)
+    error = len(sentiment_columns(model)) + 1
+    known = (
+        [] if sentiment_only else [locate(table.header, options.columns, f) for f in ("drug", "condition")]
+    )
     done = FileScores(rows=0, scored=0, failed=0, model=model.version, ending=table.ending)
 
     def score(rows: list[Row]) -> Added:
         texts = ["" if row.fault else review_text(row.cells[place]) for row in rows]
-        return Added(rows, _values(model, rows, texts))
+        values = _values(model, rows, texts)
+        if not sentiment_only:
+            usable = [
+                None if refusal else _text(text, row, known, drug)
+                for text, row, refusal in zip(texts, rows, values[error], strict=True)
+            ]
+            values += map(list, zip(*map(story_cells, texts, stories_or_none(usable)), strict=True))
+        return Added(rows, values)
 
     def counted() -> Iterator[Added]:
         for batch in _in_order(score, iter(table)):
             progress(table.share_read, "scoring rows")
             done.rows += len(batch.rows)
-            done.scored += batch.columns[-1].count(None)
+            done.scored += batch.columns[error].count(None)
             done.failed = done.rows - done.scored
             yield batch
 
@@ -63,16 +90,25 @@ def score_file(
     return done
 
 
-def _columns(model: Model) -> dict[str, type]:
-    """Their names and types, in the order of `_values`. The error stays last."""
-    columns: dict[str, type] = {}
-    for aspect in model.manifest.aspects:
-        columns |= {f"{aspect}_label": str} | {f"{aspect}_{label}": float for label in LABELS}
-    return columns | {"model": str, "error": str}
+def _columns(model: Model, taken: Collection[str] = (), sentiment_only: bool = False) -> dict[str, type]:
+    """A file's own `side_effects` must not rename the sentiment's columns, so each part is named alone."""
+    scores = _unlike(taken, sentiment_columns(model) | {"model": str, "error": str})
+    return scores if sentiment_only else scores | _unlike(taken, story_columns())
+
+
+def _unlike(taken: Collection[str], columns: dict[str, type]) -> dict[str, type]:
+    while not columns.keys().isdisjoint(taken):
+        columns = {f"rxpulse_{name}": kind for name, kind in columns.items()}
+    return columns
+
+
+def _text(text: str, row: Row, places: list[int | None], usual_drug: str | None) -> Text:
+    drug, condition = (None if at is None or is_blank(row.cells[at]) else row.cells[at] for at in places)
+    return Text(text, drug or usual_drug, condition)
 
 
 def _values(model: Model, rows: list[Row], texts: list[str]) -> list[list[Any]]:
-    """A list for each column, with a value or None for each row."""
+    """A list for each column of the sentiment, with a value or None for each row. The error is last."""
     scored = score_texts(model, texts)
     columns: list[list[Any]] = []
     for chances in scored.probabilities.transpose(1, 2, 0):

@@ -28,6 +28,7 @@ class FindingFilters(_ByKind):
     without_side_effect: _Names = Field(
         [], max_length=10, description="The text was read, and reports none of these."
     )
+    switch_reason: Name | None = Field(None, description="Why the drug of `switched_from` was left.")
     read_for: Name | None = Field(None, description="The text was read for this kind of finding.")
 
 

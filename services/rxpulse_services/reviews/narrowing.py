@@ -51,9 +51,14 @@ def findings_named(facts: Facts, kind: str, *words: str) -> Findings:
 def _by_findings(facts: Facts, ids: Ids, filters: FindingFilters) -> Ids:
     if filters.read_for:
         ids = facts.findings[kind_named(filters.read_for).name].read_among(ids)
-    for kind in kinds():
-        for word in getattr(filters, kind, ()):
-            ids = ids[findings_named(facts, kind, word).mask().take(ids)]
+    wanted = [(kind, word) for kind in kinds() for word in getattr(filters, kind, ())]
+    if filters.switch_reason and not any(kind == "switched_from" for kind, _ in wanted):
+        wanted.append(("switched_from", ANY))
+    for kind, word in wanted:
+        found = findings_named(facts, kind, word)
+        if kind == "switched_from" and filters.switch_reason:
+            found = found.with_detail(values_named(kinds()["reason"], filters.switch_reason))
+        ids = ids[found.mask().take(ids)]
     if filters.any_side_effect:
         ids = ids[findings_named(facts, "side_effect", *filters.any_side_effect).mask().take(ids)]
     for word in filters.without_side_effect:
