@@ -5,7 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.tables.base import FIRST_ROWS, Added, FindHeader, NoHeaderError, Row
@@ -27,7 +27,7 @@ _NO_SEPARATOR = "\x1f"
 csv.field_size_limit(2 * MAX_ROW_LENGTH)
 
 
-def _reader(lines: Iterable[str], separator: str) -> "csv.Reader":
+def _reader(lines: Iterable[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
 
 

@@ -39,7 +39,8 @@ def to_text(value: object) -> str:
 def head(source: Source) -> Any:
     """The start of the document, with whatever is still open there closed."""
     events = islice(_events(source), _EVENTS_IN_HEAD)
-    return _build(*next(events, ("null", None)), events, 0, cut=True)
+    event, value = next(events, ("null", None))
+    return _build(event, value, events, 0, cut=True)
 
 
 def walk(source: Source, pattern: Pattern, appended: Mapping[Trail, list[Any]] = {}) -> Iterator[Node | str]:
