@@ -88,3 +88,8 @@ def test_texts_are_analysed_in_order_and_fail_alone(api, store):
     assert (found["course"]["status"], found["course"]["reasons"]) == ("stopped", ["side_effects"])
     for faulty in (items * 501, [{"id": 1, "text": text, "drugs": "x"}]):
         assert api.post("/v1/analyse", json={"items": faulty}, headers=reader).status_code == 422
+
+
+def test_try_it_shows_the_story(api):
+    page = api.post("/try", data={"text": COUGH, "drug": "lisinopril"}, headers=OWN).text
+    assert "<dd>stopped, because of: side effects</dd>" in page and "<dd>cough, dizziness</dd>" in page

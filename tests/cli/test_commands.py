@@ -224,3 +224,17 @@ def test_evaluate_reports_the_rows_that_it_left_out(rxpulse, tmp_path):
     command = ("evaluate", write_csv(tmp_path / "some.csv", rows), "--recipe", "naive-bayes", "--folds", 2)
     assert "1 rows were left out" in " ".join(rxpulse(*command, "--json")["warnings"])
     assert "1 rows were left out" in rxpulse(*command)
+
+
+def test_analysing_a_text_and_correcting_a_stored_finding(rxpulse, tmp_path):
+    text = "It gave me a dry cough, so I stopped taking it."
+    found = rxpulse("analyse", text, "--drug", "lisinopril", "--json")
+    assert (found["mentions"][0]["concept"], found["course"]["status"]) == ("cough", "stopped")
+    assert "side_effects" in rxpulse("analyse", text)
+    assert "go with a TEXT" in rxpulse("analyse", "--drug", "lisinopril", code=1)
+    rxpulse("import", write_csv(tmp_path / "one.csv", [{"drug": "a", "text": text, "satisfaction": 1}]))
+    assert "course stopped" in rxpulse("reviews", "a", "--reason", "side_effects")
+    rxpulse("correct", 1, "side-effect", "cough")
+    assert rxpulse("side-effects", "a", "--json")["items"] == [] and "cough" in rxpulse("corrections")
+    rxpulse("correct", 1, "side_effect", "cough", "--undo")
+    assert rxpulse("side-effects", "a", "--json")["items"][0]["concept"] == "cough"

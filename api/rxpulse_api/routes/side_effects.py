@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from rxpulse_api.policy import READ
-from rxpulse_ml.side_effects.vocabulary import concepts
+from rxpulse_ml.side_effects.vocabulary import concepts, groups, synonyms
 from rxpulse_services.core.fields import Name, Strict
 from rxpulse_services.core.paging import Page, Paging, page_by_name
 from rxpulse_services.reviews.extraction import Extraction, extract_mentions
@@ -24,6 +24,8 @@ class ExtractRequest(Strict):
 class Concept(BaseModel):
     concept: str
     body_system: str
+    synonyms: list[str] = Field(description="These, and the groups, serve wherever a side effect is named.")
+    groups: list[str]
 
 
 @router.post("/extract")
@@ -35,5 +37,13 @@ def extract_side_effects(body: ExtractRequest) -> Extraction:
 
 @router.get("")
 def list_concepts(query: Annotated[Paging, Query()]) -> Page[Concept]:
-    known = [Concept(concept=name, body_system=system) for name, system in concepts().items()]
+    known = [
+        Concept(
+            concept=name,
+            body_system=system,
+            synonyms=[word for word, concept in synonyms().items() if concept == name],
+            groups=[group for group, members in groups().items() if name in members],
+        )
+        for name, system in concepts().items()
+    ]
     return page_by_name(known, attrgetter("concept"), query.limit, query.cursor)

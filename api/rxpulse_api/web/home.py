@@ -18,13 +18,15 @@ from rxpulse_services.drugs import directory
 from rxpulse_services.drugs.conditions import list_conditions
 from rxpulse_services.jobs.queue import list_jobs
 from rxpulse_services.models.explain import ExplainedAnswer
-from rxpulse_services.reviews.extraction import extract_mentions
+from rxpulse_services.reviews.texts import Text, story_of
 
 router = APIRouter()
 
 
 class Trial(Strict):
     text: str = ""
+    drug: str = ""
+    condition: str = ""
 
 
 @router.get("/")
@@ -43,25 +45,25 @@ def home(request: Request, store: AppStore) -> Response:
 
 @router.get("/try")
 def try_form(request: Request) -> Response:
-    return page(request, "try", text="", answer=None, error=None)
+    return page(request, "try", form=Trial(), answer=None, error=None)
 
 
 @router.post("/try")
 @READ
 async def try_text(request: Request, form: Annotated[Trial, Form()]) -> Response:
     """By POST, so that no review ends up in an address or a log."""
-    text = form.text.replace("\r\n", "\n")
+    form.text = form.text.replace("\r\n", "\n")
     try:
-        answer = await explained(request, await model_for(request), text)
+        answer = await explained(request, await model_for(request), form.text)
     except InvalidInputError as error:
-        return page(request, "try", 422, text=text, answer=None, error=str(error))
-    return await run_in_threadpool(_marked_up, request, text, answer)
+        return page(request, "try", 422, form=form, answer=None, error=str(error))
+    return await run_in_threadpool(_marked_up, request, form, answer)
 
 
-def _marked_up(request: Request, text: str, answer: ExplainedAnswer) -> Response:
-    mentions, why = extract_mentions(text).mentions, answer["explanation"]
+def _marked_up(request: Request, form: Trial, answer: ExplainedAnswer) -> Response:
+    story, why = story_of(Text(form.text, form.drug, form.condition)), answer["explanation"]
     spans = [
-        *((mention.start, mention.end, "effect") for mention in mentions if mention.status == "experienced"),
+        *((m["start"], m["end"], "effect") for m in story["mentions"] if m["status"] == "experienced"),
         *((word["start"], word["end"], "decisive") for word in why["words"]),
     ]
     sentences = [
@@ -75,7 +77,7 @@ def _marked_up(request: Request, text: str, answer: ExplainedAnswer) -> Response
         )
         for sentence in why["sentences"]
     ]
-    return page(request, "try", text=text, answer=answer, error=None, mentions=mentions, sentences=sentences)
+    return page(request, "try", form=form, answer=answer, error=None, story=story, sentences=sentences)
 
 
 @router.get("/suggestions")

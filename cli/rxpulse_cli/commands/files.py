@@ -8,7 +8,7 @@ import typer
 from rxpulse_cli.commands.classify import ModelOption
 from rxpulse_cli.each import for_each
 from rxpulse_cli.output import Json, answer, print_table, progress_bar, say
-from rxpulse_cli.stores import analyse, analyse_if_quick, open_store
+from rxpulse_cli.stores import analyse_if_quick, open_store
 
 if TYPE_CHECKING:
     from rxpulse_ml.progress import Progress
@@ -87,13 +87,6 @@ def import_files(
     raise typer.Exit(0 if succeeded else 1)
 
 
-@app.command("analyse")
-def analyse_reviews(as_json: Json = False) -> None:
-    """Score the stored reviews that wait, and find their side effects. A running service does so itself."""
-    done = analyse(open_store())
-    answer(done, f"Nothing waits any more. {done['model']} scored {done['scored']:,} reviews.", as_json)
-
-
 @app.command()
 def score(
     file: Path,
@@ -104,11 +97,15 @@ def score(
         ),
     ],
     model: ModelOption = None,
+    drug: Annotated[str | None, typer.Option(help="The drug of rows that name none.")] = None,
+    sentiment_only: Annotated[
+        bool, typer.Option("--sentiment-only", help="Add no findings, which is faster.")
+    ] = False,
     column: Columns = None,
     sheet: Sheet = None,
     as_json: Json = False,
 ) -> None:
-    """Add sentiment columns to a copy of a file. Nothing is stored."""
+    """Add sentiment and findings to a copy of a file. Nothing is stored."""
     from rxpulse_services.files.scoring import score_file
     from rxpulse_services.models.loading import LoadedModels
     from rxpulse_services.records.columns import chosen_columns
@@ -117,7 +114,13 @@ def score(
     loaded = LoadedModels(open_store()).get(model)
     with progress_bar() as progress:
         done = score_file(
-            loaded, file, output, ReadOptions(columns=chosen_columns(column or []), sheet=sheet), progress
+            loaded,
+            file,
+            output,
+            ReadOptions(columns=chosen_columns(column or []), sheet=sheet),
+            progress,
+            drug=drug,
+            sentiment_only=sentiment_only,
         )
     failures = f" The error column explains the other {done.failed:,}." if done.failed else ""
     answer(

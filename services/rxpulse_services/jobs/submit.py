@@ -71,11 +71,19 @@ class Submitter:
         return self._submit("import", params, upload)
 
     def score_file(
-        self, upload: BinaryIO, options: ReadOptions, model: str | None = None, name: str | None = None
+        self,
+        upload: BinaryIO,
+        options: ReadOptions,
+        model: str | None = None,
+        name: str | None = None,
+        *,
+        drug: str | None = None,
+        sentiment_only: bool = False,
     ) -> Job:
         self._check_models(model := model or PRODUCTION)
         params = {"file": options.model_dump(mode="json"), "model": model, "name": upload_name(name)}
-        return self._submit("score-file", params, upload, private_to=self.caller)
+        reading = {"drug": drug, "sentiment_only": sentiment_only}
+        return self._submit("score-file", {**params, **reading}, upload, private_to=self.caller)
 
     def _check_sets(self, *names: str | None) -> None:
         for name in filter(None, names):

@@ -59,7 +59,13 @@ def _result(store: Store, job: Job, progress: Progress) -> object:
 
             model = LoadedModels(store).get(params["model"])
             return score_file(
-                model, upload, result_file(store, job.id), ReadOptions(**params["file"]), progress
+                model,
+                upload,
+                result_file(store, job.id),
+                ReadOptions(**params["file"]),
+                progress,
+                drug=params.get("drug"),
+                sentiment_only=params.get("sentiment_only", False),
             )
         case _:
             assert_never(job.kind)
