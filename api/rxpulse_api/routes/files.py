@@ -11,7 +11,9 @@ from rxpulse_api.routes.jobs import accepted
 from rxpulse_ml.plans import EvaluationPlan
 from rxpulse_services.core.fields import Name, Strict
 from rxpulse_services.files.batches import ImportOptions
+from rxpulse_services.files.describing import FileDescription, describe_apart
 from rxpulse_services.jobs.queue import Job
+from rxpulse_services.jobs.staging import stage
 from rxpulse_services.records.columns import chosen_columns
 from rxpulse_services.records.dates import DateOrder
 from rxpulse_services.records.layout import MAX_KEPT
@@ -67,9 +69,20 @@ class EvaluationUpload(Upload):
 @Policy(body_bytes=MAX_FILE_BYTES, upload=True)
 def start_import(submit: Submit, form: Annotated[ImportUpload, File()], response: Response) -> Job:
     """Store the reviews of a table or a saved WebMD page. Those already known are not stored again."""
-    return accepted(
-        submit.import_file(form.file.file, ImportOptions(**form.options()), dry_run=form.dry_run), response
-    )
+    options, name = ImportOptions(**form.options()), form.file.filename
+    return accepted(submit.import_file(form.file.file, options, dry_run=form.dry_run, name=name), response)
+
+
+@router.post("/imports/preview")
+@Policy(body_bytes=MAX_FILE_BYTES, upload=True)
+def preview_import(submit: Submit, form: Annotated[PreviewUpload, File()]) -> FileDescription:
+    """Each column with some values and what it would be read as, and any open question. Nothing is kept."""
+    options = ImportOptions(**form.options())
+    staged = stage(submit.store, submit.caller, form.file.file, form.file.filename)
+    try:
+        return describe_apart([(staged.path, options)], "import")[0]
+    finally:
+        staged.discard()
 
 
 @router.post("/batch-score/files", status_code=202)

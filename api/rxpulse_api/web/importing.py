@@ -1,8 +1,6 @@
 """Importing or scoring files: they are uploaded once, previewed, and read only when the user confirms."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from threading import Semaphore
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, File, Query, Request, Response, UploadFile
@@ -15,7 +13,6 @@ from rxpulse_api.policy import ADMIN, MB, Policy
 from rxpulse_api.routes.files import Scale
 from rxpulse_api.web.forms import FromForm
 from rxpulse_api.web.rendering import link, page, see
-from rxpulse_services.core.errors import BusyError
 from rxpulse_services.core.fields import Name, Strict
 from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.files.describing import FileDescription, Purpose, Use, describe_apart
@@ -32,8 +29,6 @@ router = APIRouter()
 
 _ADDRESSES: dict[Purpose, str] = {"import": "/operate/import", "score": "/try/file"}
 _FORM_BYTES = 4 * MB
-_PREVIEWS_AT_ONCE = Semaphore(2)
-_PATIENCE_SECONDS = 20
 
 
 class Uploads(Strict):
@@ -160,7 +155,8 @@ def _answer(request: Request, submit: Submitter, purpose: Purpose, form: Confirm
             staged.discard()
     if not (files := [file for file in files if file[0].path.exists()]):
         return see("/operate" if purpose == "import" else "/try")
-    previews = _previews(files, purpose)
+    found = describe_apart([(staged.path, choices.options(purpose)) for staged, choices in files], purpose)
+    previews = [Preview(*file, description) for file, description in zip(files, found, strict=True)]
     if form.action == "confirm" and all(one.found.ready and not one.choices.stale for one in previews):
         jobs = [_start(submit, purpose, one) for one in previews]
         return see(f"/jobs/{jobs[0].id}" if len(jobs) == 1 else "/operate#jobs")
@@ -176,18 +172,6 @@ def _answer(request: Request, submit: Submitter, purpose: Purpose, form: Confirm
         uses=uses,
         refused=refused,
     )
-
-
-def _previews(files: Sequence[tuple[Staged, Choices]], purpose: Purpose) -> list[Preview]:
-    if not _PREVIEWS_AT_ONCE.acquire(timeout=_PATIENCE_SECONDS):
-        raise BusyError("Other files are being previewed. Load this page again in a moment.")
-    try:
-        found = describe_apart(
-            [(staged.path, choices.options(purpose)) for staged, choices in files], purpose
-        )
-    finally:
-        _PREVIEWS_AT_ONCE.release()
-    return [Preview(*file, description) for file, description in zip(files, found, strict=True)]
 
 
 def _start(submit: Submitter, purpose: Purpose, preview: Preview) -> Job:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from threading import Semaphore
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from rxpulse_ml.errors import InvalidInputError
+from rxpulse_services.core.errors import BusyError
 from rxpulse_services.core.prefetch import prefetched
 from rxpulse_services.core.questions import OpenQuestionError, Question
 from rxpulse_services.records.columns import headings_in
@@ -22,6 +24,8 @@ Use = Literal[ColumnField, "keep", "ignore"]
 
 _SAMPLES = 3
 _SAMPLE_LENGTH = 100
+_PROCESSES = Semaphore(2)
+_PATIENCE_SECONDS = 20
 
 
 class DescribedColumn(BaseModel):
@@ -80,7 +84,12 @@ def describe_file(path: Path, options: ReadOptions, purpose: Purpose = "import")
 
 def describe_apart(files: Sequence[tuple[Path, ReadOptions]], purpose: Purpose) -> list[FileDescription]:
     """In another process, so that a server spends neither its memory nor its interpreter on an upload."""
-    return list(prefetched(_describe_each, files, purpose))
+    if not _PROCESSES.acquire(timeout=_PATIENCE_SECONDS):
+        raise BusyError("Other files are being previewed. Try again in a moment.")
+    try:
+        return list(prefetched(_describe_each, files, purpose))
+    finally:
+        _PROCESSES.release()
 
 
 def _describe_each(files: Sequence[tuple[Path, ReadOptions]], purpose: Purpose) -> Iterator[FileDescription]:
