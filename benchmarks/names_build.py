@@ -64,17 +64,25 @@ def names_by_drug(approved: list[tuple[str, str]], marketed: list[tuple[str, str
     }
     named = {product_name(name) for name, _ in approved}
     names: dict[str, set[str]] = {drug: set() for drug in drugs if drug and drug_name(drug) == drug}
+    # "Allergy Relief" is any shop's name, and a drug sold so is also sold as plain "ShopRite".
+    in_shops = {drug for name, own in found.items() for drug in own if drug and " " in name and is_everyday(name, drug)}
     for name, (drug, *others) in found.items():
-        words = re.split("[ -]", name)
         if others or drug not in names or name in names or name in UMBRELLAS or not PLAIN.fullmatch(name):
             continue
-        everyday = all(word in english_words() or len(word) < 4 for word in words)
-        # "Allergy Relief" is any shop's, and so is "Equate Ibuprofen".
-        if everyday or is_known(drug_name(name)) or (name not in named and len(words) > 1):
+        if name not in named and (drug in in_shops or not name.isalpha()):
             continue
-        if not {*words} & {*re.split("[ -]", drug), "and", "in", "with"}:
+        if not (is_everyday(name, drug) or is_known(drug_name(name)) or states_ingredient(name, drug)):
             names[drug].add(name)
     return names
+
+
+def states_ingredient(name: str, drug: str) -> bool:
+    return not {*re.split("[ -]", name)}.isdisjoint({*re.split("[ -]", drug), "and", "in", "with"})
+
+
+def is_everyday(name: str, drug: str) -> bool:
+    plain = all(word in english_words() or len(word) < 4 for word in re.split("[ -]", name))
+    return plain and not states_ingredient(name, drug)
 
 
 def members_by_class(rows: list[dict[str, str]]) -> dict[str, set[str]]:
