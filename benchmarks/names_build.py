@@ -65,7 +65,12 @@ def names_by_drug(approved: list[tuple[str, str]], marketed: list[tuple[str, str
     named = {product_name(name) for name, _ in approved}
     names: dict[str, set[str]] = {drug: set() for drug in drugs if drug and drug_name(drug) == drug}
     # "Allergy Relief" is any shop's name, and a drug sold so is also sold as plain "ShopRite".
-    in_shops = {drug for name, own in found.items() for drug in own if drug and " " in name and is_everyday(name, drug)}
+    in_shops = {
+        drug
+        for name, own in found.items()
+        for drug in own
+        if drug and " " in name and is_everyday(name, drug)
+    }
     for name, (drug, *others) in found.items():
         if others or drug not in names or name in names or name in UMBRELLAS or not PLAIN.fullmatch(name):
             continue
