@@ -28,6 +28,7 @@ from rxpulse_cli.commands import (
     views,
 )
 from rxpulse_cli.output import report_error
+from rxpulse_cli.repeats import SingleOptions
 from rxpulse_services import __version__
 from rxpulse_services.core.memory import collect_rarely
 
@@ -56,6 +57,7 @@ _FEATURES = (
 def build_app(called: str | None = None) -> typer.Typer:
     app = typer.Typer(
         help="What patients say about a drug.",
+        cls=SingleOptions,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,

@@ -1,6 +1,7 @@
 """A store of reviews, and the questions that it answers."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -11,11 +12,12 @@ from rxpulse.table import Table
 from rxpulse.texts import analyse_with
 from rxpulse.views import Views
 from rxpulse_services.alerts.listing import Alert, list_alerts
-from rxpulse_services.core.paging import EVERY_ROW, Page
+from rxpulse_services.core.paging import DEFAULT_LIMIT, EVERY_ROW, Page
 from rxpulse_services.core.settings import Settings, load_settings
 from rxpulse_services.drugs import breakdown, compare, directory, rank, sentiment, side_effects, trend
 from rxpulse_services.drugs.classes import ListedClass, list_classes
 from rxpulse_services.drugs.conditions import ListedCondition, list_conditions
+from rxpulse_services.drugs.matches import Matches, search_reviews
 from rxpulse_services.drugs.rows import page_table
 from rxpulse_services.files import exporting, importing
 from rxpulse_services.files.batches import ImportOptions
@@ -26,9 +28,11 @@ from rxpulse_services.names.condition_corrections import (
     correct_condition,
     undo_condition_correction,
 )
+from rxpulse_services.reviews.browse import Ordered, Sort
 from rxpulse_services.reviews.corrections import Correction, correct_finding, list_corrections
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.imports import Import, list_imports
+from rxpulse_services.reviews.selection import select_all, select_subject
 from rxpulse_services.reviews.undoing import Part, Undone, undo_import
 from rxpulse_services.startup import open_store
 from rxpulse_services.tables.writing import Table as Rows
@@ -83,11 +87,22 @@ class Store(Views):
         """Like `rxpulse.analyse`, with any of this store's aliases or versions. Nothing is stored."""
         return analyse_with(self._models.get(model), texts, column)
 
-    def reviews(self, name: str, /, **filters: Any) -> Table[None]:
-        """The reviews behind a number, newest first: give the same filters."""
-        chosen = checked(Filters, filters)
+    def reviews(self, name: str, /, *, sort: Sort = "date", **filters: Any) -> Table[None]:
+        """The reviews behind a number: give the same filters. Newest first, or with `sort="helpful"`."""
+        chosen, sort = checked(Filters, filters), checked(Ordered, {"sort": sort}).sort
         catch_up(self._store)
-        return Table(exporting.drug_table(self._store, name, chosen), None)
+        return Table(exporting.selection_table(select_subject(self._store, name, chosen), sort), None)
+
+    def search(self, *words: str, sort: Sort = "date", **filters: Any) -> Table[Matches]:
+        """The reviews of all drugs that meet each of `words`, such as `"cost OR insurance -coupon"`.
+
+        The table has them all. Its `answer` counts the drugs, and marks the matches of the first hundred.
+        """
+        chosen, sort = checked(Filters, filters), checked(Ordered, {"sort": sort}).sort
+        chosen = checked(Filters, filters | {"q": [*words, *chosen.q]})
+        catch_up(self._store)
+        found = search_reviews(self._store, chosen, DEFAULT_LIMIT, sort=sort)
+        return Table(exporting.selection_table(select_all(self._store, chosen), sort), found)
 
     def correct(self, review_id: int, kind: str, value: str, *, wrong: bool = True) -> None:
         """Stop counting a review's finding, as in `correct(7, "side_effect", "nausea")`, or undo that."""
@@ -116,9 +131,11 @@ class Store(Views):
             return undo_condition_correction(self._store, name)
         return correct_condition(self._store, name, condition)
 
-    def alerts(self, drug: str | None = None) -> Table[Page[Alert]]:
-        """Early warnings, newest first."""
-        return _listed(list_alerts(self._store, drug, EVERY_ROW))
+    def alerts(self, drug: str | None = None, *, since: date | str | None = None) -> Table[Page[Alert]]:
+        """Early warnings, newest first: all, or those raised `since` a day."""
+        first_day = checked(Filters, {"since": since}).since
+        catch_up(self._store)
+        return _listed(list_alerts(self._store, drug, EVERY_ROW, since=first_day))
 
     @cached_property
     def _models(self) -> LoadedModels:

@@ -10,9 +10,11 @@ from rxpulse_api.context import AppStore, DrugName
 from rxpulse_api.downloads import FILES, Listed, download
 from rxpulse_services.core.fields import Name, Strict
 from rxpulse_services.core.paging import Paging
+from rxpulse_services.drugs.matches import Matches, search_reviews
 from rxpulse_services.files import exporting
 from rxpulse_services.reviews import browse, moderation
 from rxpulse_services.reviews.filters import Filters, Flag
+from rxpulse_services.reviews.selection import select_all, select_subject
 from rxpulse_services.tables.writing import FileFormat
 
 router = APIRouter(tags=["reviews"])
@@ -20,7 +22,7 @@ router = APIRouter(tags=["reviews"])
 ReviewId = Annotated[int, Path(ge=1, le=moderation.MAX_REVIEW_ID)]
 
 
-class ReviewQuery(Listed, Filters):
+class ReviewQuery(Listed, browse.Ordered, Filters):
     pass
 
 
@@ -45,10 +47,19 @@ class VerdictRequest(Strict):
 def drug_reviews(
     store: AppStore, name: DrugName, query: Annotated[ReviewQuery, Query()]
 ) -> browse.ReviewPage | Response:
-    """Exactly the reviews that any statistic counts under the same filters, newest first."""
+    """Exactly the reviews that any statistic counts under the same filters."""
     if query.format == "json":
-        return browse.list_reviews(store, name, query, *query.page)
-    return download(exporting.drug_table(store, name, query), "reviews", query.format)
+        return browse.list_reviews(store, name, query, *query.page, query.sort)
+    table = exporting.selection_table(select_subject(store, name, query), query.sort)
+    return download(table, "reviews", query.format)
+
+
+@router.get("/reviews", response_model=Matches, responses=FILES)
+def search_all_reviews(store: AppStore, query: Annotated[ReviewQuery, Query()]) -> Matches | Response:
+    """All drugs' reviews that pass the filters, with the matches of `q` marked and the drugs counted."""
+    if query.format == "json":
+        return search_reviews(store, query, *query.page, query.sort)
+    return download(exporting.selection_table(select_all(store, query), query.sort), "reviews", query.format)
 
 
 @router.get("/reviews/export", response_class=StreamingResponse, responses=FILES)

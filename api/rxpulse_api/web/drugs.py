@@ -1,5 +1,7 @@
 """A drug's page, the reviews behind its numbers, comparisons and rankings."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
@@ -18,12 +20,13 @@ from rxpulse_services.drugs import compare as comparison
 from rxpulse_services.drugs import directory, rank
 from rxpulse_services.drugs.breakdown import BreakdownOptions, breakdown
 from rxpulse_services.drugs.conditions import list_conditions
+from rxpulse_services.drugs.matches import search_reviews
 from rxpulse_services.drugs.sentiment import Sentiment, sentiment
 from rxpulse_services.drugs.side_effects import SideEffectOptions, side_effects
 from rxpulse_services.drugs.trend import TrendOptions, trend
 from rxpulse_services.names.routes import ROUTES
 from rxpulse_services.records import vocabulary
-from rxpulse_services.reviews.browse import list_reviews, page_of_selection
+from rxpulse_services.reviews.browse import Ordered, list_reviews, page_of_selection
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.selection import Selection, select_subject
 from rxpulse_services.statistics.periods import Interval
@@ -49,6 +52,10 @@ class PagedView(FromForm, Paging, Filters):
     limit: int = Field(30, ge=1, le=1000)
 
 
+class ReviewsView(PagedView, Ordered):
+    pass
+
+
 class ComparisonView(FromForm, Filters, comparison.ComparisonOptions):
     drugs: list[Name] = Field([], max_length=6)
 
@@ -70,12 +77,31 @@ def find_drug(request: Request, store: AppStore, search: Annotated[Search, Query
     return page(request, "drugs", found=found, q=search.q, suggestions=suggestions)
 
 
+@router.get("/reviews")
+def search(request: Request, store: AppStore, view: Annotated[ReviewsView, Query()]) -> Response:
+    return _reviews_page(request, None, view, partial(search_reviews, store))
+
+
 @router.get("/drugs/{name:path}/reviews")
 def reviews(
-    request: Request, store: AppStore, name: PathName, view: Annotated[PagedView, Query()]
+    request: Request, store: AppStore, name: PathName, view: Annotated[ReviewsView, Query()]
 ) -> Response:
-    found = list_reviews(store, name, view, view.limit, view.cursor)
-    return page(request, "reviews", name=name, found=found, given=view.given())
+    return _reviews_page(request, name, view, partial(list_reviews, store, name))
+
+
+def _reviews_page(
+    request: Request, name: str | None, view: ReviewsView, find: Callable[..., object]
+) -> Response:
+    """A search that cannot be read stays in its field, to be mended."""
+    found, error = None, None
+    try:
+        found = find(view, view.limit, view.cursor, view.sort)
+    except InvalidInputError as refusal:
+        error = str(refusal)
+    status = 422 if error else 200
+    return page(
+        request, "reviews", status, name=name, view=view, given=view.given(), found=found, error=error
+    )
 
 
 @router.get("/drugs/{name:path}")

@@ -1,5 +1,6 @@
 """Listing and moderating reviews, and finding the side effects in one."""
 
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -10,7 +11,7 @@ from rxpulse_cli.questions import Limit, Question, asks
 from rxpulse_cli.stores import open_store
 
 if TYPE_CHECKING:
-    from rxpulse_services.reviews.browse import ReviewPage
+    from rxpulse_services.reviews.browse import ListedReview, ReviewPage
 
 app = typer.Typer()
 
@@ -66,22 +67,37 @@ def extract(
 @app.command()
 @asks()
 def alerts(
-    question: Question, drug: Annotated[str | None, typer.Argument()] = None, limit: Limit = None
+    question: Question,
+    drug: Annotated[str | None, typer.Argument()] = None,
+    since: Annotated[
+        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Raised on this day or later.")
+    ] = None,
+    limit: Limit = None,
 ) -> None:
-    """Falls in sentiment and rising side effects that scheduled scrapes have found."""
+    """Falls in sentiment, and rises in side effects, stopping, cost and supply."""
     from rxpulse_services.alerts.listing import list_alerts
     from rxpulse_services.drugs.rows import page_table
 
-    page = list_alerts(question.store(analysed=False), drug, question.rows(limit))
+    page = list_alerts(question.store(), drug, question.rows(limit), since=since.date() if since else None)
     lines = [f"{alert.created_at:%Y-%m-%d} {alert.drug}: {alert.message}" for alert in page.items]
     question.reply(page, lambda _: say("\n".join(lines) or "No alerts."), page_table)
+
+
+def _marked(review: "ListedReview") -> str:
+    """The text, with each match of a search «like this»."""
+    marks = [*((m.start, "«") for m in review.matches), *((m.end, "»") for m in review.matches)]
+    text = review.text
+    for place, mark in sorted(marks, reverse=True):
+        text = text[:place] + mark + text[place:]
+    return text
 
 
 def print_reviews(page: "ReviewPage") -> None:
     for review in page.items:
         stars = ", ".join(f"{aspect} {n}/{review.scale}" for aspect, n in review.ratings.items())
         about = (review.date, *review.products[:1], review.condition, review.age, review.sex, stars)
-        say(f"#{review.id} {' | '.join(str(part) for part in about if part)}\n{review.text or '(no text)'}")
+        say(f"#{review.id} {' | '.join(str(part) for part in about if part)}")
+        say(_marked(review) or "(no text)")
         found = dict.fromkeys(f"{finding.kind} {finding.value}" for finding in review.findings)
         listed = (", ".join(found) or "none") if review.read_for else "not analysed yet"
         say(f"Findings: {listed}\n" if review.text else "")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from itertools import islice
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -10,6 +10,14 @@ from rxpulse_cli.commands.reviews import print_reviews
 from rxpulse_cli.output import print_table, say
 from rxpulse_cli.questions import Limit, Question, asks
 from rxpulse_services.drugs.catalog import VIEWS, Entry
+
+if TYPE_CHECKING:
+    from rxpulse_services.drugs.matches import Matches
+    from rxpulse_services.reviews.selection import Selection
+
+_DRUGS_SHOWN = 15
+
+Sort = Annotated[Literal["date", "helpful"], typer.Option(help="Newest first, or by the most helpful votes.")]
 
 
 def app_for(called: str | None) -> typer.Typer:
@@ -20,6 +28,8 @@ def app_for(called: str | None) -> typer.Typer:
         app.command(name, help=entries[0].summary)(_view_command(entries) if name == called else _listed)
     about = "The reviews behind a number: give the same filters. Newest first."
     app.command("reviews", help=about)(_reviews_command() if called == "reviews" else _listed)
+    about = 'Search the reviews of all drugs: words, "a phrase", an open end*, this OR that, NOT that.'
+    app.command("search", help=about)(_search_command() if called == "search" else _listed)
     return app
 
 
@@ -63,17 +73,56 @@ def _show(parts: list[Any]) -> None:
 
 
 def _reviews_command() -> Callable[..., None]:
-    from rxpulse_services.files.exporting import drug_table
     from rxpulse_services.reviews.browse import list_reviews
     from rxpulse_services.reviews.filters import Filters
+    from rxpulse_services.reviews.selection import select_subject
 
     @asks(Filters.model_fields)
-    def reviews(question: Question, name: str, limit: Limit = None) -> None:
+    def reviews(question: Question, name: str, sort: Sort = "date", limit: Limit = None) -> None:
         filters, store = Filters(**question.given), question.store()
         if question.output:
-            table = drug_table(store, name, filters)
-            question.write(table._replace(rows=islice(table.rows, limit)))
+            _write(question, select_subject(store, name, filters), sort, limit)
         else:
-            question.show(list_reviews(store, name, filters, question.rows(limit)), print_reviews)
+            question.show(list_reviews(store, name, filters, question.rows(limit), sort=sort), print_reviews)
 
     return reviews
+
+
+def _search_command() -> Callable[..., None]:
+    from rxpulse_services.drugs.matches import search_reviews
+    from rxpulse_services.reviews.filters import Filters
+    from rxpulse_services.reviews.selection import select_all
+
+    @asks(Filters.model_fields)
+    def search(
+        question: Question,
+        words: Annotated[list[str] | None, typer.Argument()] = None,
+        sort: Sort = "date",
+        limit: Limit = None,
+    ) -> None:
+        searches = [" ".join(words)] if words else []
+        filters = Filters(**question.given | {"q": searches + question.given.get("q", [])})
+        if question.output:
+            _write(question, select_all(question.store(), filters), sort, limit)
+        else:
+            question.show(
+                search_reviews(question.store(), filters, question.rows(limit), sort=sort), _print_matches
+            )
+
+    return search
+
+
+def _write(question: Question, selection: "Selection", sort: Sort, limit: int | None) -> None:
+    from rxpulse_services.files.exporting import selection_table
+
+    table = selection_table(selection, sort)
+    question.write(table._replace(rows=islice(table.rows, limit)))
+
+
+def _print_matches(found: "Matches") -> None:
+    print_reviews(found)
+    if found.drugs:
+        say(f"Drugs with such reviews: {len(found.drugs):,}")
+        print_table(
+            ("Drug", "Reviews"), [(drug.name, f"{drug.reviews:,}") for drug in found.drugs[:_DRUGS_SHOWN]]
+        )

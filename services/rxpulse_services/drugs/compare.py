@@ -20,6 +20,7 @@ from rxpulse_services.drugs.summaries import Summary, reviews_link, summarise_pa
 from rxpulse_services.drugs.trend import TrendTest, describe_change, trend_test
 from rxpulse_services.drugs.view import View
 from rxpulse_services.facts.snapshot import Facts, Ids
+from rxpulse_services.names.subjects import AnsweredSubject
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.selection import Selection, select_all
 from rxpulse_services.statistics.differences import simultaneous_z
@@ -57,6 +58,7 @@ class GroupSides(Sides):
 
 
 class Comparison(Answer, Sides):
+    subjects: list[AnsweredSubject]
     period: Period | None = Field(
         description="The shared period. Null if it is off, or no review has a date."
     )
@@ -74,8 +76,7 @@ def comparison(everything: Selection, options: ComparisonOptions) -> Comparison:
     drugs = [one.subject.name for one in found]
     if not 2 <= len(set(drugs)) == len(drugs) <= MAX_DRUGS:
         raise InvalidInputError(
-            f"Name 2 to {MAX_DRUGS} different drugs; these are {', '.join(drugs) or 'none'}. "
-            "To compare one drug's brands, break it down by product."
+            f"Name 2 to {MAX_DRUGS} different drugs; these are {', '.join(drugs) or 'none'}."
         )
     period = _shared_period(found, filters) if options.shared_period else None
     found = [one.but(**dict(period or {})) for one in found]
@@ -90,6 +91,7 @@ def comparison(everything: Selection, options: ComparisonOptions) -> Comparison:
     whole, *by_group = _sides(facts, drugs, cells)
     return Comparison(
         **dict(whole),
+        subjects=[one.subject.answered() for one in found],
         period=period,
         coverage={one.subject.name: Period.of(one.pool.coverage) for one in found},
         trends={
@@ -187,6 +189,7 @@ def _display(found: Comparison, filters: Filters) -> Display:
     ]
     widened = f", with intervals widened for {pairs} pairs" if pairs > 1 else ""
     return [
+        *(subject.note for subject in found.subjects if subject.note),
         f"{aspect}, {period}",
         Grid((*found.by, "Drug", *FIGURES), shares),
         f"Differences in points of positive stars{widened}",

@@ -12,6 +12,7 @@ from rxpulse_ml.labels import ASPECTS, LABELS, Aspect
 from rxpulse_services.facts.building import STATUSES, UNRATED
 from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.reviews.filters import FilterValues
+from rxpulse_services.reviews.selection import ALL_DRUGS
 from rxpulse_services.statistics.shares import Shares, shares_of
 
 
@@ -38,11 +39,13 @@ class SummaryFields(ReviewsLink):
 
 
 def reviews_link(drug: str, filters: FilterValues) -> ReviewsLink:
+    return {"filters": filters, "reviews_url": reviews_urls([drug], filters)[0]}
+
+
+def reviews_urls(drugs: Sequence[str], filters: FilterValues) -> list[str]:
     query = urlencode(filters, doseq=True)
-    return {
-        "filters": filters,
-        "reviews_url": f"/v1/drugs/{quote(drug, safe='')}/reviews{query and '?'}{query}",
-    }
+    subjects = ("" if drug == ALL_DRUGS else f"/drugs/{quote(drug, safe='')}" for drug in drugs)
+    return [f"/v1{subject}/reviews{query and '?'}{query}" for subject in subjects]
 
 
 def summarise_parts(

@@ -18,9 +18,8 @@ from rxpulse_services.db.tables.reviews import reviews
 from rxpulse_services.facts.reposts import find_reposts
 from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
 from rxpulse_services.names.brands import brand_of
-from rxpulse_services.reviews.browse import ListedReview, load_reviews
-from rxpulse_services.reviews.filters import Filters
-from rxpulse_services.reviews.selection import select_subject
+from rxpulse_services.reviews.browse import ListedReview, Sort, in_order, load_reviews
+from rxpulse_services.reviews.selection import Selection
 from rxpulse_services.reviews.sets import listings_of_set
 from rxpulse_services.tables.writing import Table, write_table
 
@@ -49,11 +48,10 @@ class Exported(BaseModel):
     flagged: int = Field(0, description="Adverts and reposts that were left out.")
 
 
-def drug_table(store: Store, name: str, filters: Filters) -> Table:
+def selection_table(selection: Selection, sort: Sort = "date") -> Table:
     """The reviews that `list_reviews` pages through."""
-    found = select_subject(store, name, filters)
-    ids = found.facts.newest_first(found.ids)
-    return _table(store, found.facts, ids, "full", set(found.subject.listings.values()), Exported())
+    store, facts, asked = selection.pool.store, selection.facts, set(selection.subject.listings.values())
+    return _table(store, facts, in_order(facts, selection.ids, sort), "full", asked, Exported())
 
 
 def review_table(

@@ -4,9 +4,10 @@ import datetime
 import json
 from collections.abc import Iterator
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 from sqlalchemy import RowMapping, select
 
@@ -24,14 +25,25 @@ from rxpulse_services.readers.stored import ReviewFindings, findings_of, read_co
 from rxpulse_services.reviews.filters import Filters, Flag
 from rxpulse_services.reviews.notice import notice_for
 from rxpulse_services.reviews.selection import Selection, select_subject
+from rxpulse_services.reviews.words import parse_search
 
-_Position = tuple[datetime.date | None, Annotated[int, Field(ge=0, lt=2**31)]]
+Sort = Literal["date", "helpful"]
+
+_Position = Annotated[int, Field(ge=-(2**63), lt=2**63)]
+_ID_BITS = 2**32 - 1
 _FETCHED_AT_ONCE = 2000
 
 
-class SideEffectSpan(BaseModel):
+class Ordered(BaseModel):
+    sort: Sort = Field("date", description="Newest first, or by the most helpful votes.")
+
+
+class Span(BaseModel):
     start: int
     end: int
+
+
+class SideEffectSpan(Span):
     concept: str
 
 
@@ -73,6 +85,7 @@ class ListedReview(BaseModel):
     read_for: list[str] = Field(description="The kinds of finding looked for. Empty until it is analysed.")
     corrections: list[WrongFinding] = Field(description="The findings that an admin has marked as wrong.")
     flag: Flag | None = Field(description="Why it is not counted. A repost may count under another drug.")
+    matches: list[Span] = Field([], description="Where the text holds what `q` seeks.")
 
 
 class ReviewPage(Page[ListedReview]):
@@ -87,28 +100,53 @@ def list_reviews(
     filters: Filters | None = None,
     limit: int = DEFAULT_LIMIT,
     cursor: str | None = None,
+    sort: Sort = "date",
 ) -> ReviewPage:
-    return page_of_selection(select_subject(store, name, filters), limit, cursor)
+    return page_of_selection(select_subject(store, name, filters), limit, cursor, sort)
 
 
-def page_of_selection(selection: Selection, limit: int, cursor: str | None = None) -> ReviewPage:
-    store, flag = selection.pool.store, selection.filters.flagged
-    page = review_page(store, selection.facts, selection.ids, flag, limit, cursor)
+def page_of_selection(
+    selection: Selection, limit: int, cursor: str | None = None, sort: Sort = "date"
+) -> ReviewPage:
+    store, filters = selection.pool.store, selection.filters
+    page = review_page(store, selection.facts, selection.ids, filters.flagged, limit, cursor, sort)
     page.subject = selection.subject.answered() if selection.subject.drugs else None
+    search = parse_search(filters.q)
+    for review in page.items if filters.q else ():
+        review.matches = [Span(start=start, end=end) for start, end in search.spans(review.text)]
     return page
 
 
 def review_page(
-    store: Store, facts: Facts, ids: Ids, flag: Flag | None, limit: int, cursor: str | None
+    store: Store,
+    facts: Facts,
+    ids: Ids,
+    flag: Flag | None,
+    limit: int,
+    cursor: str | None,
+    sort: Sort = "date",
 ) -> ReviewPage:
-    """Newest first, with undated reviews last."""
-    remaining = ids
+    positions = _positions(facts, ids, sort)
     if cursor:
-        day, id_ = read_cursor(cursor, _Position)
-        remaining = ids[facts.ages(ids) < ((day.toordinal() if day else 0) << 32 | id_)]
-    items = list(load_reviews(store, facts, facts.newest_first(remaining, limit + 1), flag))
-    page = page_of(items, limit, lambda review: (review.date, review.id))
-    return ReviewPage(**dict(page), total=len(ids), notice=notice_for(facts, ids))
+        positions = positions[positions < read_cursor(cursor, _Position)]
+    if len(positions) > limit + 1:
+        positions = np.partition(positions, -limit - 1)[-limit - 1 :]
+    page = page_of(np.sort(positions)[::-1].tolist(), limit, int)
+    items = list(load_reviews(store, facts, np.array(page.items, dtype=np.int64) & _ID_BITS, flag))
+    return ReviewPage(
+        items=items, next_cursor=page.next_cursor, total=len(ids), notice=notice_for(facts, ids)
+    )
+
+
+def in_order(facts: Facts, ids: Ids, sort: Sort) -> Ids:
+    return np.sort(_positions(facts, ids, sort))[::-1] & _ID_BITS
+
+
+def _positions(facts: Facts, ids: Ids, sort: Sort) -> NDArray[np.int64]:
+    """Numbers that end in the review's id. The highest is listed first, and the undated come last."""
+    if sort == "date":
+        return facts.ages(ids)
+    return np.asarray(facts["helpful_votes"].take(ids).astype(np.int64) << 32 | ids)
 
 
 def load_reviews(store: Store, facts: Facts, ids: Ids, flag: Flag | None = None) -> Iterator[ListedReview]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, field_serializer, model_validator
 
 from rxpulse_ml.labels import Aspect
 from rxpulse_services.core.fields import AS_LIST, Name
@@ -80,9 +80,11 @@ class Filters(FindingFilters):
     status: Literal["textless", "unscored", "refused", "scored", "read"] | None = Field(
         None, description="Of the text. `read` means searched for side effects."
     )
-    q: Name | None = Field(
-        None,
-        description='Words that the text holds; "a phrase"; an open end*.',
+    q: Annotated[list[Name], AS_LIST] = Field(
+        [],
+        max_length=10,
+        description='Words that the text holds: "a phrase", an open end*, this OR that, -without. '
+        "Repeat it to need several.",
         json_schema_extra={"x-flags": "--search --q -q"},
     )
     flagged: Flag | None = Field(None, description="The reviews that are otherwise left out.")
@@ -92,6 +94,10 @@ class Filters(FindingFilters):
         if self.since and self.until and self.since > self.until:
             raise ValueError("since is after until")
         return self
+
+    @field_serializer("q")
+    def _one_search_as_text(self, searches: list[str]) -> str | list[str]:
+        return searches[0] if len(searches) == 1 else searches
 
     def given(self) -> FilterValues:
         """The filters in force, without whatever a subclass adds."""

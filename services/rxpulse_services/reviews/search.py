@@ -11,9 +11,9 @@ from rxpulse_services.reviews.word_index import reviews_holding, texts_of_block,
 from rxpulse_services.reviews.words import folded, parse_search
 
 
-def holding_words(store: Store, ids: Ids, searches: str | Sequence[str]) -> Ids:
+def holding_words(store: Store, ids: Ids, searches: Sequence[str]) -> Ids:
     """Those of `ids` whose text meets all the searches."""
-    search = parse_search([searches] if isinstance(searches, str) else searches)
+    search = parse_search(searches)
     size = (int(ids.max(initial=0)) // BLOCK_SIZE + 1) * BLOCK_SIZE
     bounds = ids.searchsorted(np.arange(0, size + 1, BLOCK_SIZE, dtype=ids.dtype))
     numbers = np.flatnonzero(np.diff(bounds)).tolist()

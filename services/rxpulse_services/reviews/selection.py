@@ -54,12 +54,12 @@ class Pool:
     store: Store
     facts: Facts
     subject: Subject
-    _matches: dict[str, NDArray[np.bool_]] = field(default_factory=dict)
+    _matches: dict[tuple[str, ...], NDArray[np.bool_]] = field(default_factory=dict)
 
     @cached_property
     def links(self) -> NDArray[np.intp]:
         listed = self.facts["link_listing"]
-        return np.flatnonzero(np.isin(listed, list(self.subject.listings), kind="table"))
+        return np.flatnonzero(np.isin(listed, np.fromiter(self.subject.listings, np.int32), kind="table"))
 
     @cached_property
     def coverage(self) -> tuple[date, date] | None:
@@ -88,11 +88,11 @@ class Pool:
             links = links[np.isin(facts["link_listing"][links], self.subject.listing_ids(filters.product))]
         return links
 
-    def matching(self, words: str) -> NDArray[np.bool_]:
-        if words not in self._matches:
-            found = holding_words(self.store, self.facts.reviews_of(self.links), words)
-            self._matches[words] = self.facts.mask(found)
-        return self._matches[words]
+    def matching(self, *searches: str) -> NDArray[np.bool_]:
+        if searches not in self._matches:
+            found = holding_words(self.store, self.facts.reviews_of(self.links), searches)
+            self._matches[searches] = self.facts.mask(found)
+        return self._matches[searches]
 
     def by_listing(self, ids: Ids, dimension: str) -> tuple[NDArray[Any], list[str]]:
         """Each review's one value, as codes and their names. Listings without a value do not count."""
@@ -138,7 +138,7 @@ class Selection:
             if wanted := getattr(filters, trait.filter):
                 codes, names = pool.by_listing(ids, dimension)
                 ids = ids[np.array([name_key(name) == name_key(wanted) for name in names])[codes]]
-        return ids[pool.matching(filters.q).take(ids)] if filters.q else ids
+        return ids[pool.matching(*filters.q).take(ids)] if filters.q else ids
 
     def but(self, **changes: Any) -> "Selection":
         return Selection(self.pool, self.filters.but(**changes))
@@ -168,9 +168,10 @@ class Selection:
         facts, filters = self.facts, self.filters
         links = self.pool.links_under(filters)
         by_listings = {trait.filter: getattr(filters, trait.filter) for trait in OF_LISTINGS.values()}
-        chosen = facts.mask(self.but(**dict.fromkeys(by_listings)).ids)
+        wider = self.but(**dict.fromkeys(by_listings)) if any(by_listings.values()) else self
+        chosen = facts.mask(wider.ids)
         ids, drugs = facts.reviews_and_drugs_of(links[chosen.take(facts["link_review"][links])])
-        if not any(by_listings.values()):
+        if wider is self:
             return ids, drugs
         # These ask what else a review is listed under, which each drug answers for itself.
         own = Filters(**by_listings, flagged=filters.flagged)

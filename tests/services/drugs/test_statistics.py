@@ -9,8 +9,8 @@ from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.db.tables.models import models
 from rxpulse_services.drugs import breakdown, compare, rank, trend
+from rxpulse_services.drugs.conditions import list_conditions
 from rxpulse_services.drugs.contrasts import Side, contrast
-from rxpulse_services.drugs.directory import list_conditions
 from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.facts.snapshot import current_facts
 from rxpulse_services.reviews.analysis import analyse_reviews
