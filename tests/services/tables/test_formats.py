@@ -95,7 +95,10 @@ def test_every_format_reads_and_scores_like_csv(name, pack, tmp_path):
 def test_a_workbooks_own_troubles(tmp_path):
     with pytest.raises(InvalidInputError, match="sheet='A' or sheet='B'"):
         read(tmp_path / "f", xlsx(sheets="AB"))
-    rows = [TYPED[0] | {"age": datetime(2024, 7, 12)}, TYPED[0] | {"satisfaction": 99, "text": ""}]
+    rows = [
+        TYPED[0] | {"age": datetime(2024, 7, 12)},
+        TYPED[0] | dict.fromkeys(("text", "satisfaction", "effectiveness", "ease_of_use")),
+    ]
     (_, review), rejected = read(tmp_path / "f", xlsx(rows, "AB"), sheet="B")
     assert (review.age, rejected.line) == ("7-12", 5)
 
