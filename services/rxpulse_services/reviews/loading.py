@@ -23,6 +23,8 @@ from rxpulse_services.reviews.fingerprints import form_of, parts_of, unrepaired
 from rxpulse_services.reviews.identity import Authority, Origin, Place, Record, Stored, narrower_keys
 from rxpulse_services.reviews.merging import Past
 
+# Opens the key of a listing that no answer shows, and that only tells the drug of erased reviews.
+ONLY_ERASED = "erased:"
 RECORD_COLUMNS = ("text_hash", "match_key", *REVIEW_FIELDS)
 
 
@@ -140,7 +142,7 @@ def load(connection: Connection, ids: Collection[int], claimant: int = 0) -> Loa
 def places_of(connection: Connection, listing_ids: Collection[int]) -> dict[int, Place]:
     query = select(listings.c.id, func.coalesce(listings.c.drug, listings.c.key))
     rows = connection.execute(query.where(is_one_of(connection, listings.c.id, listing_ids)))
-    return {id_: Place(id_, drug) for id_, drug in rows}
+    return {id_: Place(id_, drug.removeprefix(ONLY_ERASED)) for id_, drug in rows}
 
 
 def origin_of(connection: Connection, entry: Any) -> Origin:

@@ -4,22 +4,30 @@ from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, exists, func, literal, select
+from sqlalchemy import ColumnElement, Connection, exists, func, literal, select
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.core.fields import Name, Strict
 from rxpulse_services.db.blocks import next_revision
-from rxpulse_services.db.bulk import insert_rows, is_one_of
+from rxpulse_services.db.bulk import insert_rows, is_one_of, upsert
 from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.imports import import_listings, import_rows, imports
 from rxpulse_services.db.tables.names import listings
-from rxpulse_services.db.tables.reviews import corpus, erasures, review_listings, review_versions, reviews
+from rxpulse_services.db.tables.reviews import (
+    corpus,
+    erasures,
+    links_with_listings,
+    review_listings,
+    review_versions,
+    reviews,
+)
 from rxpulse_services.db.tables.webmd import webmd_pages
+from rxpulse_services.names.listings import Listing, ensure_listings
 from rxpulse_services.reviews.identity import Authority, Origin
 from rxpulse_services.reviews.imports import Import, NewImport, add_import, get_import
-from rxpulse_services.reviews.loading import ImportRow, Loaded, load, neighbours
+from rxpulse_services.reviews.loading import ONLY_ERASED, ImportRow, Loaded, load, neighbours
 from rxpulse_services.reviews.merging import Merger, Past
 from rxpulse_services.reviews.saving import as_saved, remove, save
 from rxpulse_services.reviews.sets import listings_of_set
@@ -155,6 +163,7 @@ def _forget_import(connection: Connection, import_id: int) -> None:
     # The next scrape has to walk all pages again.
     connection.execute(webmd_pages.delete().where(is_one_of(connection, webmd_pages.c.listing_id, ids)))
     its, others = is_one_of(connection, listings.c.id, ids), import_listings.c.listing_id == listings.c.id
+    _unlist_erased(connection, its & ~exists().where(others) & listings.c.drug.is_not(None))
     unlinked = ~exists().where(review_listings.c.listing_id == listings.c.id)
     connection.execute(listings.delete().where(its, unlinked, ~exists().where(others)))
     spelling = select(import_listings.c.name).where(others).order_by(import_listings.c.import_id).limit(1)
@@ -162,6 +171,19 @@ def _forget_import(connection: Connection, import_id: int) -> None:
         listings.update().where(its).values(name=func.coalesce(spelling.scalar_subquery(), listings.c.name))
     )
     next_revision(connection)
+
+
+def _unlist_erased(connection: Connection, unused: ColumnElement[bool]) -> None:
+    """Erased reviews must not keep a drug in the directory, yet a short one is recognised by its drug."""
+    query = select(review_listings, listings.c.drug).select_from(links_with_listings)
+    erased = erasures.c.review_id == review_listings.c.review_id
+    for listing_id, review_id, drug in connection.execute(query.join(erasures, erased).where(unused)).all():
+        key = ONLY_ERASED + drug
+        hidden, _ = ensure_listings(connection, {key: Listing(key, drug, None)})[key]
+        old = review_listings.c.listing_id == listing_id, review_listings.c.review_id == review_id
+        connection.execute(review_listings.delete().where(*old))
+        link = upsert(connection, review_listings).values(listing_id=hidden, review_id=review_id)
+        connection.execute(link.on_conflict_do_nothing())
 
 
 def _split_off(store: Store, entry: Import, part: Part) -> list[int]:

@@ -179,8 +179,8 @@ def test_a_review_that_was_edited_on_the_site_counts_once(store, load, webmd, tm
     on_site[0] |= {"text": "Update: it has stopped working.", "satisfaction": 2}
     scrape(store, url)
     assert (import_file(store, tmp_path / "export.csv") if order == "export" else load(older)).added == 0
-    found = list_reviews(store, "veltrazine")
-    assert (found.total, found.items[0].text) == (3, on_site[0]["text"])
+    found = list_reviews(store, "veltrazine").items
+    assert sorted(review.text for review in found) == sorted(review["text"] for review in on_site)
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])

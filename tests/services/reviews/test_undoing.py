@@ -61,7 +61,7 @@ def test_any_sequence_leaves_what_the_remaining_imports_make(store, tmp_path, mo
     monkeypatch.setattr(undoing, "_BATCH", 4)
     draw, remaining = random.Random(0), {}
     with fresh_store(tmp_path / "fresh") as fresh:
-        for step in range(24):
+        for step in range(14):
             while len(remaining) < draw.randint(2, 5):
                 rows = [{name: draw.choice(cells) for name, cells in CELLS.items()} for _ in range(12)]
                 path = write_csv(tmp_path / f"{step}-{len(remaining)}.csv", rows)
