@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import Connection, select, union
 
 from rxpulse_services.db.blocks import touch
-from rxpulse_services.db.bulk import insert_rows, is_one_of
+from rxpulse_services.db.bulk import insert_rows, is_one_of, upsert
 from rxpulse_services.db.forgetting import forget_analysis
 from rxpulse_services.db.tables.reviews import erased_texts, erasures, review_versions, reviews
 from rxpulse_services.reviews.fingerprints import Kind, fingerprints_of
@@ -40,6 +40,14 @@ def erase(connection: Connection, ids: Collection[int]) -> list[int]:
         erased += sorted(ids)
         ids = _holders(connection, {hashed for hashed, kind, _ in prints if kind in ("whole", "part")})
     return erased
+
+
+def remember_erased(connection: Connection, review_id: int, text: str) -> None:
+    """An erased review has turned up in other words, which are kept out as well. Needs the corpus lock."""
+    if prints := [
+        {"hash": hashed, "kind": kind, "review_id": review_id} for hashed, kind in fingerprints_of(text)
+    ]:
+        connection.execute(upsert(connection, erased_texts).on_conflict_do_nothing(), prints)
 
 
 def _fingerprints(record: Record) -> set[tuple[int, Kind]]:

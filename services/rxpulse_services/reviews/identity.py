@@ -1,6 +1,6 @@
 """When two records are the same review. Pure logic; docs/data.md states the rules."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -295,6 +295,17 @@ class Matcher:
             if best is None or unlike < fewest:
                 best, fewest = stored, unlike
         return best
+
+
+def shared_keys(records: Sequence[Record]) -> set[object]:
+    """The ids, times and keys by which two of the records may meet."""
+    reviews = [record.review for record in records]
+    counts = Counter[object]([review.posted_at for review in reviews])
+    counts.update([review.site_id for review in reviews])
+    keys = Counter([record.match_key for record in records])
+    # Where both have a time, it alone decides.
+    untimed = {record.match_key for record in records if not record.review.posted_at}
+    return {key for key, n in counts.items() if n > 1 and key} | {key for key in untimed if keys[key] > 1}
 
 
 def is_edit(old: Record, new: Record) -> bool:

@@ -27,9 +27,25 @@ class Merger:
         self.reviews = {stored.id: stored for stored in known}
         self.last_id = last_id
         self.matcher = Matcher(origin)
+        self.erased_copies: list[tuple[Stored, Record]] = []  # with words that were not known yet
         self._past = past
+        self._by_parts = bool(past.erased) or any(stored.earlier for stored in self.reviews.values())
         for stored in self.reviews.values():
             self.matcher.add(stored)
+
+    def new_id(self) -> int:
+        self.last_id += 1
+        return self.last_id
+
+    def is_stranger(self, new: Record, shared: set[object]) -> bool:
+        """Whether the record can meet no review, given the keys that it might share with one."""
+        review = new.review
+        return not (
+            self._by_parts
+            or review.posted_at in shared
+            or new.match_key in shared
+            or review.site_id in shared
+        )
 
     def take(self, new: Record, place: Place, position: int, former_id: int = 0) -> tuple[Stored, int]:
         """The review that the row stands for, and the number of the version that it gives."""
@@ -54,7 +70,7 @@ class Merger:
 
     def _create(self, new: Record, place: Place, position: int, id_: int) -> Stored:
         if not id_ or id_ in self.reviews:
-            id_ = self.last_id = self.last_id + 1
+            id_ = self.new_id()
         import_id, authority, dataset = self.matcher.origin
         stored = self.reviews[id_] = Stored(
             id_,
@@ -74,6 +90,8 @@ class Merger:
         stored, (import_id, authority, dataset) = match.stored, self.matcher.origin
         before = stored.current, stored.versions, stored.places
         if stored.erased:
+            if all(new.text_hash != version.text_hash for version in stored.versions):
+                self.erased_copies.append((stored, new))
             new = blanked(new)
         elif new != stored.current:
             better_id = authority > stored.authority and new.review.site_id is not None

@@ -1,8 +1,9 @@
 """Every addition, change and removal of a review passes through here. All of it needs the corpus lock."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam
@@ -17,6 +18,9 @@ from rxpulse_services.reviews.identity import Place, Record, Stored
 from rxpulse_services.reviews.loading import RECORD_COLUMNS
 
 
+Addition = tuple[int, Record, set[int]]  # a review's id, and its listings last
+
+
 class Saved(NamedTuple):
     """A review as the database has it."""
 
@@ -29,8 +33,13 @@ def as_saved(loaded: Iterable[Stored]) -> dict[int, Saved]:
     return {stored.id: Saved(stored.current, stored.versions, stored.places) for stored in loaded}
 
 
-def save(connection: Connection, before: Mapping[int, Saved], after: Mapping[int, Stored]) -> None:
-    """Write whatever differs between the two."""
+def save(
+    connection: Connection,
+    before: Mapping[int, Saved],
+    after: Mapping[int, Stored],
+    plain: Sequence[Addition] = (),
+) -> None:
+    """Write whatever differs between the two, and the `plain` new reviews, which one row each has made."""
     added, changed, versioned, relinked, reread, recounted = [], [], [], [], [], []
     for id_, stored in after.items():
         if (old := before.get(id_)) is None:
@@ -52,25 +61,28 @@ def save(connection: Connection, before: Mapping[int, Saved], after: Mapping[int
                 recounted.append(id_)
 
     remove(connection, before.keys() - after.keys())
-    insert_rows(connection, reviews, ("id", *RECORD_COLUMNS), [(s.id, *_cells(s.current)) for s in added])
+    new = [*plain, *((s.id, s.current, {place.listing_id for place in s.places}) for s in added)]
+    new.sort(key=itemgetter(0))
+    insert_rows(connection, reviews, ("id", *RECORD_COLUMNS), [_cells(record, id_) for id_, record, _ in new])
     if changed:
         connection.execute(
             reviews.update().where(reviews.c.id == bindparam("review_id")),
             [
-                dict(zip(("review_id", *RECORD_COLUMNS), (s.id, *_cells(s.current)), strict=True))
+                dict(zip(("review_id", *RECORD_COLUMNS), _cells(s.current, s.id), strict=True))
                 for s in changed
             ],
         )
     _delete(connection, review_versions.c.review_id, [stored.id for stored in versioned])
     versions = [
-        (stored.id, number, *_cells(version))
+        (stored.id, *_cells(version, number))
         for stored in versioned
         if len(stored.versions) > 1
         for number, version in enumerate(stored.versions)
     ]
     insert_rows(connection, review_versions, ("review_id", "number", *RECORD_COLUMNS), versions)
     _delete(connection, review_listings.c.review_id, [stored.id for stored in relinked])
-    links = [(place[0], stored.id) for stored in (*added, *relinked) for place in stored.places]
+    links = [(listing_id, id_) for id_, _, listing_ids in new for listing_id in listing_ids]
+    links += [(place.listing_id, stored.id) for stored in relinked for place in stored.places]
     insert_rows(connection, review_listings, ("listing_id", "review_id"), sorted(links))
     forget_analysis(connection, reread)
     touch(connection, [*recounted, *(review_id for _, review_id in links)])
@@ -90,8 +102,8 @@ def _delete(connection: Connection, column: Any, ids: Collection[int]) -> None:
         connection.execute(column.table.delete().where(is_one_of(connection, column, ids)))
 
 
-def _cells(record: Record) -> tuple[Any, ...]:
+def _cells(record: Record, first: int) -> tuple[Any, ...]:
     values = values_of(record.review)
     if (kept := values[-1]) is not None:
         values = (*values[:-1], json.dumps(kept, ensure_ascii=False, sort_keys=True))
-    return record.text_hash, record.match_key, *values
+    return first, record.text_hash, record.match_key, *values

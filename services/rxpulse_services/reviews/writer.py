@@ -12,7 +12,8 @@ from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.imports import import_listings, import_rows, imports
 from rxpulse_services.db.tables.reviews import corpus
 from rxpulse_services.names.listings import Listing, ensure_listings
-from rxpulse_services.reviews.identity import Origin, Place, Record, is_edit
+from rxpulse_services.reviews.erasing import remember_erased
+from rxpulse_services.reviews.identity import Origin, Place, Record, is_edit, shared_keys
 from rxpulse_services.reviews.imports import NewImport, add_import, tries_at
 from rxpulse_services.reviews.loading import ImportRow, load, neighbours, origin_of
 from rxpulse_services.reviews.merging import Merger
@@ -31,7 +32,7 @@ class ReviewWriter:
 
     def __init__(self, store: Store, new: NewImport) -> None:
         self.tally = Tally()
-        self._store = store
+        self._store, self._new = store, new
         self._position = 0
         with store.write() as connection:
             lock_corpus(connection)
@@ -69,9 +70,13 @@ class ReviewWriter:
         self.tally.updated += updated
 
     def finish(self, rejected: int = 0) -> None:
-        running = imports.c.id == self.import_id, imports.c.state == "unfinished"
+        this, finish = imports.c.id == self.import_id, imports.update().where(imports.c.state == "unfinished")
         with self._store.write() as connection:
-            connection.execute(imports.update().where(*running).values(state="finished", rejected=rejected))
+            lock_corpus(connection)
+            connection.execute(finish.where(this).values(state="finished", rejected=rejected))
+            if self._new.kind == "scrape":  # it has gone on where those broke off
+                same = imports.c.kind == "scrape", imports.c.name == self._new.name
+                connection.execute(finish.where(*same).values(state="finished"))
 
     def _merge(
         self,
@@ -84,14 +89,25 @@ class ReviewWriter:
         """Returns how many reviews were added, and how many edited."""
         # Backwards, so that a listing is spelled as in its first row.
         places = self.enter(connection, {listing.key: listing for listing, _ in reversed(incoming)})
-        ids, past = neighbours(connection, [record for _, record in incoming])
+        records = [record for _, record in incoming]
+        ids, past = neighbours(connection, records)
         known = load(connection, ids, self.import_id).reviews.values()
         before, merger, rows = as_saved(known), Merger(origin, known, past, last_id), []
+        shared = shared_keys([*records, *(record for stored in known for record in stored.records())])
+        plain, also = [], [origin.dataset.listing_id] if origin.dataset else []
         for position, (listing, record) in enumerate(incoming, first):
             place = places[listing.key]
-            stored, version = merger.take(record, place, position)
-            rows.append((self.import_id, position, stored.id, place[0], version))
-        save(connection, before, merger.reviews)
+            if merger.is_stranger(record, shared):
+                # Most rows share no key with any other, and are spared the matching.
+                id_, version = merger.new_id(), 0
+                plain.append((id_, record, {place[0], *also}))
+            else:
+                stored, version = merger.take(record, place, position)
+                id_ = stored.id
+            rows.append((self.import_id, position, id_, place[0], version))
+        save(connection, before, merger.reviews, plain)
+        for stored, record in merger.erased_copies:
+            remember_erased(connection, stored.id, record.review.text)
         insert_rows(connection, import_rows, ImportRow._fields, rows)
         connection.execute(corpus.update().values(last_review_id=merger.last_id))
         edited = sum(is_edit(old.current, merger.reviews[id_].current) for id_, old in before.items())
