@@ -25,6 +25,7 @@ from rxpulse_api.routes import (
     files,
     findings,
     health,
+    imports,
     jobs,
     models,
     reviews,
@@ -35,6 +36,7 @@ from rxpulse_api.routes import (
 )
 from rxpulse_api.web import corrections, home, importing, operate, sign_in
 from rxpulse_api.web import drugs as drug_pages
+from rxpulse_api.web import imports as import_pages
 from rxpulse_api.web.rendering import STATIC
 from rxpulse_ml.errors import DamagedModelError
 from rxpulse_services import __version__
@@ -54,6 +56,7 @@ _FEATURES = (
     alerts,
     drug_names,
     files,
+    imports,
     tracking,
     collections,
     condition_names,
@@ -63,7 +66,10 @@ _FEATURES = (
 )
 _ROUTERS = [
     *(("/v1", feature.router) for feature in _FEATURES),
-    *(("", pages.router) for pages in (health, home, drug_pages, corrections, importing, operate, sign_in)),
+    *(
+        ("", pages.router)
+        for pages in (health, home, drug_pages, corrections, importing, operate, import_pages, sign_in)
+    ),
 ]
 
 
