@@ -2,10 +2,14 @@
 
 import json
 from collections.abc import Collection, Sequence
+from itertools import chain, repeat
+from operator import is_not
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, any_, bindparam, cast, func, literal, select
 from sqlalchemy.types import ARRAY, Date, DateTime, Text, UserDefinedType
+
+_ROWS_A_STATEMENT = 50
 
 
 class _Untyped(UserDefinedType[str]):
@@ -13,21 +17,33 @@ class _Untyped(UserDefinedType[str]):
 
 
 def insert_rows(connection: Connection, table: Table, columns: Sequence[str], rows: Sequence[Any]) -> None:
-    """Insert tuples by COPY on Postgres and by one prepared statement on SQLite."""
+    """Insert tuples by COPY on Postgres and by prepared statements of many rows on SQLite."""
     if not rows:
         return
-    target = f"{table.name} ({', '.join(columns)})"
     if connection.dialect.name == "postgresql":
+        target = f"{table.name} ({', '.join(columns)})"
         driver: Any = connection.connection.driver_connection
         with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN BINARY") as copy:
             copy.set_types([table.c[name].type.compile(connection.dialect).lower() for name in columns])
             for row in rows:
                 copy.write_row(row)
         return
-    by_column = zip(columns, zip(*rows, strict=True), strict=True)
-    stored = [_for_sqlite(table.c[name], values) for name, values in by_column]
-    marks = ", ".join("?" * len(columns))
-    connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({marks})", list(zip(*stored, strict=True)))
+    # The driver binds None several times slower than a value, so columns that default to NULL are left out.
+    by_column = {
+        name: _for_sqlite(table.c[name], values)
+        for name, values in zip(columns, zip(*rows, strict=True), strict=True)
+        if table.c[name].server_default is not None or any(map(is_not, values, repeat(None)))
+    }
+    cells = list(chain.from_iterable(zip(*by_column.values(), strict=True)))
+    start, marks = (
+        f"INSERT INTO {table.name} ({', '.join(by_column)}) VALUES ",
+        f"({'?, ' * (len(by_column) - 1)}?)",
+    )
+    size = _ROWS_A_STATEMENT * len(by_column)
+    *whole, rest = (tuple(cells[at : at + size]) for at in range(0, len(cells), size))
+    if whole:
+        connection.exec_driver_sql(start + ", ".join([marks] * _ROWS_A_STATEMENT), whole)
+    connection.exec_driver_sql(start + ", ".join([marks] * (len(rest) // len(by_column))), rest)
 
 
 def is_one_of(connection: Connection, column: ColumnElement[Any], values: Collection[Any]) -> Any:

@@ -9,9 +9,9 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from rxpulse_ml.text.repair import EMAIL_MASK
-from rxpulse_ml.text.split import normalise
+from rxpulse_ml.text.split import hash_normalised, normalise
 from rxpulse_services.records.review import Review
-from rxpulse_services.reviews.fingerprints import NO_TEXT, Form, form_of
+from rxpulse_services.reviews.fingerprints import DISTINCTIVE_LENGTH, NO_TEXT, Form
 
 _EDITS_KEEP_THEIR_TIME = "webmd"
 _DETAILS_THAT_PROVE_A_COPY = 3
@@ -33,8 +33,9 @@ class Record:
 
     @classmethod
     def of(cls, review: Review) -> "Record":
-        form = form_of(review.text)
-        return cls(review, form.hash, match_key(form, review.day))
+        letters = normalise(review.text)
+        hashed = hash_normalised(letters) if letters else None
+        return cls(review, hashed, match_key(hashed, len(letters) >= DISTINCTIVE_LENGTH, review.day))
 
     def __reduce__(self) -> tuple[object, ...]:
         """Several times faster between processes than the default for slots."""
@@ -45,15 +46,15 @@ class Record:
         return self.match_key == self.text_hash
 
 
-def match_key(form: Form, day: date | None) -> int:
-    return (form.hash or 0) + (0 if form.distinctive else day.toordinal() if day else 1)
+def match_key(text_hash: int | None, distinctive: bool, day: date | None) -> int:
+    return (text_hash or 0) + (0 if distinctive else day.toordinal() if day else 1)
 
 
 def narrower_keys(new: Record, forms: Sequence[Form]) -> list[int]:
     """The keys that the same row got from a reader that missed its date, its text or some of its text."""
     days = (new.review.day, None)
     every = (Form(new.text_hash, new.distinctive), *forms, NO_TEXT)
-    keys = dict.fromkeys(match_key(form, day) for form in every for day in days)
+    keys = dict.fromkeys(match_key(*form, day) for form in every for day in days)
     return [key for key in keys if key != new.match_key]
 
 

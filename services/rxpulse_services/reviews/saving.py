@@ -17,7 +17,6 @@ from rxpulse_services.records.review import values_of
 from rxpulse_services.reviews.identity import Place, Record, Stored
 from rxpulse_services.reviews.loading import RECORD_COLUMNS
 
-
 Addition = tuple[int, Record, set[int]]  # a review's id, and its listings last
 
 
