@@ -31,7 +31,7 @@ from rxpulse_ml.story.training.vectors import learn_vectors
 _TEACHER = Schedule(words_per_step=1400, rate=2e-3, dropout=0.15, word_dropout=0.1, encoder_rate=1.5e-4)
 _STUDENT = Schedule(words_per_step=3000, rate=4e-3, dropout=0.1, word_dropout=0.03)
 _CHUNK = 4000  # reviews that the teacher labels between saves
-_INVENTED_ROUNDS = 12
+_INVENTED_ROUNDS = 25
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ class Teacher(Tagger):
         )
         super().__init__(vectors, concepts, encoder.config.hidden_size)
         self.tokenizer = AutoTokenizer.from_pretrained(encoder_name)
+        self.tokenizer.pad_token_id = encoder.config.pad_token_id
         self.encoder = encoder
         self.encoder.get_input_embeddings().requires_grad_(False)
         self.to_pieces = nn.Linear(self.width, encoder.config.hidden_size, bias=False)

@@ -1,0 +1,93 @@
+import csv
+import json
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from rxpulse_ml.story.lexicon.entries import concepts
+from rxpulse_ml.story.reader import Reader
+from rxpulse_ml.story.training.corpus import Review
+from rxpulse_ml.story.training.invented import invent
+from rxpulse_ml.story.training.labels import Labels, read_labels
+from rxpulse_ml.story.training.scoring import score
+from rxpulse_ml.story.training.selection import training_texts
+from rxpulse_ml.text.split import split_of, text_hash
+from tests.support.encoders import tiny_encoder
+
+LABELS = Path(__file__).parents[3] / "benchmarks" / "side_effects_labels"
+
+
+def test_offsets_survive_another_spelling_of_the_punctuation(tmp_path):
+    labels = Labels(hash=1, mentions=[(1, 13, "insomnia", "experienced")])
+    (tmp_path / "labels").write_text(labels.model_dump_json())
+    for text in "I couldn't sleep.", '  "I" couldnâ??t  sleep':
+        (start, end, *_), *_ = read_labels(tmp_path / "labels", {1: Review(text)})[0].labels.mentions
+        assert text[start:end].startswith("could") and text[start:end].endswith("sleep")
+
+
+@pytest.mark.parametrize("path", sorted(LABELS.glob("*.jsonl")), ids=lambda path: path.stem)
+def test_labels_keep_to_their_split_and_to_known_concepts(path):
+    stored = [Labels.model_validate_json(line) for line in path.read_text().splitlines()]
+    assert {split_of(labels.hash) for labels in stored} == {path.stem.split("-")[0]}
+    assert {mention[2] for labels in stored for mention in labels.mentions} <= {*concepts(), "other"}
+
+
+def test_invented_sentences_leave_no_slot_unfilled():
+    texts = invent(LABELS / "invented.txt", ["nausea"], 2, Random(0))
+    assert not any(set(one.review.text) & set("{}[]|\\") for one in texts)
+    assert {mention[2] for one in texts for mention in one.labels.mentions} <= concepts().keys()
+
+
+def test_no_held_out_text_or_near_copy_is_learned_from():
+    opening = "This long opening is shared by a test review and by its edited copy in the training split, "
+    corpus = {
+        0: Review(opening + "a"),
+        11: Review("validation"),
+        50: Review(opening + "b"),
+        51: Review("own"),
+    }
+    assert list(training_texts(corpus)) == [51]
+
+
+def test_a_score_compares_claims_review_by_review():
+    wanted, given = [{"x": {"a", "b"}}, {"x": {"c"}}], [{"x": {"a"}}, {"x": {"b"}}]
+    assert dict(score(wanted, given, "x")) == {"precision": 0.5, "recall": 0.333, "f1": 0.4, "labelled": 3}
+    assert score(wanted, given, "x", {"a"}).f1 == 1
+
+
+def test_training_makes_a_reader_and_resumes(tmp_path, capsys):
+    from rxpulse_ml.story.training.__main__ import main
+
+    texts = [f"Day {day}: it gave me {effect}." for day in range(60) for effect in ("nausea", "hives")]
+    with (tmp_path / "reviews.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("drug", "text"), *(("aspirin", text) for text in texts)])
+    for part, some in ("train", texts[20:80]), ("validation", texts[80:100]):
+        lines = []
+        for text in some:
+            effect, end = text.split()[-1][:-1], sum(map(str.isalnum, text))
+            mention = [end - len(effect), end, effect, "experienced"]
+            lines.append(json.dumps({"hash": text_hash(text), "course": "unclear", "mentions": [mention]}))
+        (tmp_path / f"{part}.jsonl").write_text("\n".join(lines))
+    (tmp_path / "invented.txt").write_text("No {dn}.\n")
+    folder = tmp_path / "reader"
+    command = [tmp_path / "reviews.csv", "-o", folder, "--labels", tmp_path, "--teacher", tiny_encoder()]
+    command = [*map(str, command), "--teacher-epochs", "12", "--student-epochs", "25", "--distilled", "9"]
+
+    main(command)
+    reader = Reader(folder)
+    assert (reader.manifest.labelled_reviews, reader.manifest.distilled_reviews) == (60, 9)
+    assert [one[:4] for one in reader.read(["Day 99: it gave me hives."])[0].mentions] == [
+        (19, 24, "hives", "experienced")
+    ]
+
+    saved = {path: path.stat().st_mtime_ns for path in (folder / "work").iterdir()}
+    graph = (folder / "network.onnx").read_bytes()
+    main(command)
+    assert {path: path.stat().st_mtime_ns for path in saved} == saved
+    assert (folder / "network.onnx").read_bytes() == graph
+
+    (tmp_path / "reviews.csv").write_text("text\nnothing that is labelled\n")
+    with pytest.raises(SystemExit):
+        main(command)
+    assert "labels point to no training" in capsys.readouterr().err
