@@ -1,6 +1,6 @@
 """Uploading a file to import, score or evaluate on."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, TypeVar
 
 from fastapi import APIRouter, File, Response, UploadFile
 from pydantic import BeforeValidator, Field, Json
@@ -22,6 +22,8 @@ from rxpulse_services.tables.source import MAX_FILE_BYTES
 
 router = APIRouter(tags=["files"])
 
+OptionsT = TypeVar("OptionsT", bound=ReadOptions)
+
 # Form fields arrive as text.
 Scale = Annotated[Literal[5, 10], BeforeValidator(lambda value: {"5": 5, "10": 10}.get(str(value)))]
 
@@ -34,11 +36,9 @@ class Upload(Strict):
     ignore: list[Name] = Field([], description="The heading of a column that is not to be read.")
     sheet: Name | None = Field(None, description="For a workbook with several tables.")
 
-    def options(self) -> dict[str, Any]:
-        return {
-            **self.model_dump(include=set(ImportOptions.model_fields)),
-            "columns": chosen_columns(self.column),
-        }
+    def options(self, kind: type[OptionsT]) -> OptionsT:
+        given = self.model_dump(include=set(kind.model_fields))
+        return kind.model_validate(given | {"columns": chosen_columns(self.column)})
 
 
 class PreviewUpload(Upload):
@@ -58,6 +58,8 @@ class ImportUpload(PreviewUpload):
 
 class ScoreUpload(Upload):
     model: Name | None = None
+    drug: Name | None = Field(None, description="The drug of rows that name none.")
+    sentiment_only: bool = Field(False, description="Add no findings, which is faster.")
 
 
 class EvaluationUpload(Upload):
@@ -69,7 +71,7 @@ class EvaluationUpload(Upload):
 @Policy(body_bytes=MAX_FILE_BYTES, upload=True)
 def start_import(submit: Submit, form: Annotated[ImportUpload, File()], response: Response) -> Job:
     """Store the reviews of a table or a saved WebMD page. Those already known are not stored again."""
-    options, name = ImportOptions(**form.options()), form.file.filename
+    options, name = form.options(ImportOptions), form.file.filename
     return accepted(submit.import_file(form.file.file, options, dry_run=form.dry_run, name=name), response)
 
 
@@ -77,7 +79,7 @@ def start_import(submit: Submit, form: Annotated[ImportUpload, File()], response
 @Policy(body_bytes=MAX_FILE_BYTES, upload=True)
 def preview_import(submit: Submit, form: Annotated[PreviewUpload, File()]) -> FileDescription:
     """Each column with some values and what it would be read as, and any open question. Nothing is kept."""
-    options = ImportOptions(**form.options())
+    options = form.options(ImportOptions)
     staged = stage(submit.store, submit.caller, form.file.file, form.file.filename)
     try:
         return describe_apart([(staged.path, options)], "import")[0]
@@ -88,8 +90,11 @@ def preview_import(submit: Submit, form: Annotated[PreviewUpload, File()]) -> Fi
 @router.post("/batch-score/files", status_code=202)
 @Policy("read", body_bytes=MAX_FILE_BYTES, upload=True)
 def start_file_scoring(submit: Submit, form: Annotated[ScoreUpload, File()], response: Response) -> Job:
-    """Score every row without storing it. The job's result is a CSV copy with our columns added."""
-    job = submit.score_file(form.file.file, ReadOptions(**form.options()), form.model, form.file.filename)
+    """Score every row without storing it. The job's result is the file with our columns added."""
+    file, options = form.file, form.options(ReadOptions)
+    job = submit.score_file(
+        file.file, options, form.model, file.filename, drug=form.drug, sentiment_only=form.sentiment_only
+    )
     return accepted(job, response)
 
 
@@ -99,4 +104,4 @@ def start_file_evaluation(
     submit: Submit, form: Annotated[EvaluationUpload, File()], response: Response
 ) -> Job:
     """Measure a recipe on a file's reviews without storing them."""
-    return accepted(submit.evaluate_file(form.file.file, form.plan, ReadOptions(**form.options())), response)
+    return accepted(submit.evaluate_file(form.file.file, form.plan, form.options(ReadOptions)), response)

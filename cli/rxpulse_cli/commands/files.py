@@ -102,6 +102,7 @@ def score(
         bool, typer.Option("--sentiment-only", help="Add no findings, which is faster.")
     ] = False,
     column: Columns = None,
+    ignore: Ignored = None,
     sheet: Sheet = None,
     as_json: Json = False,
 ) -> None:
@@ -117,7 +118,7 @@ def score(
             loaded,
             file,
             output,
-            ReadOptions(columns=chosen_columns(column or []), sheet=sheet),
+            ReadOptions(columns=chosen_columns(column or []), ignore=ignore or [], sheet=sheet),
             progress,
             drug=drug,
             sentiment_only=sentiment_only,

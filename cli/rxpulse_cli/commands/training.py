@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rxpulse_cli.commands.files import Columns, Scale, Sheet
+from rxpulse_cli.commands.files import Columns, Ignored, Scale, Sheet
 from rxpulse_cli.commands.models import print_models
 from rxpulse_cli.output import Json, percent, print_json, print_table, progress_bar, say
 from rxpulse_cli.stores import analyse_if_quick, open_store
@@ -110,6 +110,7 @@ def evaluate(
     seed: int = 0,
     report: Annotated[Path | None, typer.Option(help="Write an HTML report with plots.")] = None,
     column: Columns = None,
+    ignore: Ignored = None,
     scale: Scale = None,
     sheet: Sheet = None,
     as_json: Json = False,
@@ -128,7 +129,12 @@ def evaluate(
     method = {"folds": folds, "hold_out": hold_out, "grid": choices, "learning_curve": report is not None}
     plan = EvaluationPlan.model_validate(_plan(recipe, aspects, classes, overrides, sample, seed) | method)
     plan.check()
-    reading = {"columns": chosen_columns(column or []), "scale": scale, "sheet": sheet}
+    reading = {
+        "columns": chosen_columns(column or []),
+        "ignore": ignore or [],
+        "scale": scale,
+        "sheet": sheet,
+    }
     with ExitStack() as stack:
         # Opened first, so that a bad path fails before the work and not after it.
         draft = stack.enter_context(replacing(report)) if report else None

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,8 +15,7 @@ from rxpulse_ml.model import Model
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.models.classify import score_texts
 from rxpulse_services.records.cells import is_blank
-from rxpulse_services.records.columns import best_header, locate
-from rxpulse_services.records.reader import ReadOptions, review_text
+from rxpulse_services.records.reader import ReadOptions, open_texts
 from rxpulse_services.reviews.texts import (
     Text,
     sentiment_columns,
@@ -25,9 +23,8 @@ from rxpulse_services.reviews.texts import (
     story_cells,
     story_columns,
 )
-from rxpulse_services.tables.base import Added, NoHeaderError, Row
+from rxpulse_services.tables.base import Added, Row
 from rxpulse_services.tables.copying import write_copy
-from rxpulse_services.tables.opening import open_table
 
 _BATCH = 1000
 _IN_HAND = 2
@@ -55,20 +52,14 @@ def score_file(
 
     `drug` is that of rows that name none. The findings take most of the time, and `sentiment_only` spares it.
     """
-    options = options or ReadOptions()
-    table = open_table(path, partial(best_header, options.columns), options.sheet)
-    place = locate(table.header, options.columns, "text")
-    if place is None:
-        raise NoHeaderError()
+    table, text_of, places = open_texts(path, options or ReadOptions())
     columns = _columns(model, table.header, sentiment_only)
     error = len(sentiment_columns(model)) + 1
-    known = (
-        [] if sentiment_only else [locate(table.header, options.columns, f) for f in ("drug", "condition")]
-    )
+    known = [places.get("brand", places.get("drug", places.get("ingredient"))), places.get("condition")]
     done = FileScores(rows=0, scored=0, failed=0, model=model.version, ending=table.ending)
 
     def score(rows: list[Row]) -> Added:
-        texts = ["" if row.fault else review_text(row.cells[place]) for row in rows]
+        texts = ["" if row.fault else text_of(row.cells) for row in rows]
         values = _values(model, rows, texts)
         if not sentiment_only:
             usable = [

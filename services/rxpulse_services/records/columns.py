@@ -7,7 +7,6 @@ from typing import get_args
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.core.questions import Answer, Question
 from rxpulse_services.names.ingredients import drug_name
-from rxpulse_services.records.header import find_header
 from rxpulse_services.records.headings import (
     ASPECT_FIELDS,
     RATING_FIELDS,
@@ -30,7 +29,7 @@ FIELDS: tuple[ColumnField, ...] = get_args(ColumnField)
 _CHOICES_NAMED = 6
 _MOST = 0.6
 _SCORED_BY_US = re.compile(
-    r"(?:rxpulse_|text_)?(?:satisfaction|effectiveness|ease_of_use)_(?:label|\w+tive|neutral)"
+    r"(?:rxpulse_|text_)*(?:satisfaction|effectiveness|ease_of_use)_(?:label|\w+tive|neutral)"
 )
 _DRUGS_COM_HEADINGS = {"drugname", "review", "rating", "usefulcount"}
 _FORUM_HEADINGS = {"subreddit", "selftext", "upvoteratio", "numcomments", "permalink", "ups"}
@@ -46,16 +45,6 @@ def chosen_columns(pairs: Sequence[str]) -> dict[ColumnField, str | list[str]]:
             raise InvalidInputError(f"Write a column as FIELD=HEADING, with one of: {', '.join(FIELDS)}.")
         chosen.setdefault(field, []).append(heading)
     return {field: names if len(names) > 1 else names[0] for field, names in chosen.items()}
-
-
-def best_header(chosen: Chosen, rows: Sequence[Sequence[str]]) -> int | None:
-    return find_header([name for choice in chosen.values() for name in headings_in(choice)], rows)
-
-
-def locate(header: Sequence[str], chosen: Chosen, field: ColumnField) -> int | None:
-    samples = [Sample(place, name, []) for place, name in enumerate(column_names(header))]
-    column = Columns(samples, chosen, (), (), None).one(field)
-    return column.place if column else None
 
 
 def headings_in(choice: str | Sequence[str]) -> Sequence[str]:
@@ -160,7 +149,11 @@ class Columns:
 
     def _leave_ours(self) -> None:
         """What `export` and `score` add is no part of a review."""
-        self._free = [column for column in self._free if not _SCORED_BY_US.fullmatch(column.name)]
+        ours = [column.place for column in self.samples if _SCORED_BY_US.fullmatch(column.name)]
+        if ours:
+            ends = [c.place for c in self.samples if c.name.rpartition("rxpulse_")[2] in ("error", "reader")]
+            added = {*ours, *range(ours[-1], max(ends, default=0) + 1)}
+            self._free = [column for column in self._free if column.place not in added]
         if self._keys >= {"reviewid", "text"} and len(self._keys & {"scale", "model", "sideeffects"}) > 1:
             self.kept += [c for c in self._free if c.name.startswith(KEPT_PREFIX) and c not in self.kept]
             self._free = [c for c in self._free if c.usual or c.name == "ingredient"]

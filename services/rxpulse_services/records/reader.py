@@ -1,11 +1,12 @@
 """Reviews from a user's file."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from rxpulse_ml.text.repair import clean_text
 from rxpulse_services.core.fields import MAX_NAME_LENGTH
@@ -22,8 +23,7 @@ from rxpulse_services.records.layout import ReadOptions as ReadOptions
 from rxpulse_services.records.ratings import parse_rating
 from rxpulse_services.records.review import Review
 from rxpulse_services.records.reviewers import DETAILS, details_of, reviewer_line
-from rxpulse_services.records.texts import joined_text
-from rxpulse_services.records.texts import review_text as review_text
+from rxpulse_services.records.texts import joined_text, review_text
 from rxpulse_services.tables.base import Table
 
 Stars = int | None
@@ -38,15 +38,21 @@ class Rejected:
     reason: str
 
 
-def open_texts(path: Path, options: ReadOptions) -> tuple[Table, Callable[[Sequence[str]], str]]:
-    """A table, and what gives the text of a row's cells."""
+class Texts(NamedTuple):
+    table: Table
+    text_of: Callable[[Sequence[str]], str]  # a row's cells
+    places: Mapping[ColumnField, int]
+
+
+def open_texts(path: Path, options: ReadOptions) -> Texts:
+    """For scoring, where only the text must be beyond doubt."""
     layout = Layout(path, options, {"text"})
     if layout.questions:
         raise OpenQuestionError(*layout.questions)
     first, *others = places = [column.place for column in layout.columns.found["text"]]
     if others:
-        return layout.table, lambda cells: joined_text([cells[place] for place in places])
-    return layout.table, lambda cells: review_text(cells[first])
+        return Texts(layout.table, lambda cells: joined_text([cells[at] for at in places]), layout.places)
+    return Texts(layout.table, lambda cells: review_text(cells[first]), layout.places)
 
 
 class ReviewFile:

@@ -57,6 +57,8 @@ def uses(path, **options):
 
 # heading=kind of values=what it is read as
 LAYOUTS = [
+    "drug=drug=drug|say=text=text|satisfaction_label=likert=ignore|error=reply=ignore|side_effects=more=ignore"
+    "|stop_reasons=illness=ignore|reader=id=ignore",
     "BRND_NM=invented=brand|OVRL_STARS=stars=rating|EFCTV_STARS=stars2=effectiveness|CMNT=text=text",
     "marketplace=country=ignore|drug_route=short=ignore|Name of medicine=invented=drug|text=text=text",
     "Q1=drug=drug|Q2=text=text|Q3=date=date|Q4=band=age|Q5=illness=condition|Q6=name=ignore",
@@ -165,7 +167,7 @@ def test_only_chosen_columns_are_kept(file):
 
 
 def test_scoring_asks_only_about_the_text(file):
-    table, text_of = open_texts(file("a=date|b=later|pros=text|cons=more"), ImportOptions(dataset="d"))
+    table, text_of, _ = open_texts(file("a=date|b=later|pros=text|cons=more"), ImportOptions(dataset="d"))
     assert text_of(next(iter(table)).cells) == "I slept better within a week.\n\nMy mouth was dry."
 
 
