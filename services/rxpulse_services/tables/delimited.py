@@ -128,7 +128,7 @@ class DelimitedTable:
             try:
                 for cells in reader:
                     start, end = end, self._header_line + reader.line_num
-                    if guarded:
+                    if guarded and "\0'" in "\0" + "\0".join(cells):
                         cells = list(map(from_text, cells))
                     if not (cells and (cells[0].strip() or any(map(str.strip, cells)))) or cells == header:
                         continue
