@@ -25,7 +25,7 @@ class Counters(Collector):
         while not (held := claim(folder / f"{slot}.lock")):
             slot += 1
         self._claim, self._file = held, folder / f"{slot}.prom"
-        self._inherited = _read(self._file) if self._file.exists() else []
+        self._inherited = _read(self._file)
         self._registry = CollectorRegistry()
         self._seconds = Histogram(
             "rxpulse_request_seconds",
@@ -76,7 +76,10 @@ def saved_totals(folder: Path) -> Iterator[Metric]:
 
 
 def _read(file: Path) -> list[Metric]:
-    return list(text_string_to_metric_families(file.read_text("utf-8")))
+    try:
+        return list(text_string_to_metric_families(file.read_text("utf-8")))
+    except (FileNotFoundError, ValueError):  # a power cut may tear it, and Prometheus copes with a reset
+        return []
 
 
 def _summed(families: Iterable[Metric]) -> Iterator[Metric]:
