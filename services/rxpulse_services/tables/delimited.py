@@ -109,13 +109,13 @@ class DelimitedTable:
         block: list[str] = []
         start = end = self._header_line  # the last lines of the rows before and of this one
         earlier_lines = 0
-        guarded = False  # whether an apostrophe has stood before a formula so far
+        guarded = False  # whether an apostrophe stands before a formula in the lines in hand
 
         def blocks() -> Iterator[list[str]]:
             nonlocal block, earlier_lines, guarded
             open_length = 0
             for block in self._source.blocks(width):
-                guarded = guarded or any(map(PERHAPS_GUARDED.search, block))
+                guarded = (guarded and end < earlier_lines) or bool(PERHAPS_GUARDED.search("".join(block)))
                 yield block
                 # Counts the blocks in which no row ended, so a row of many lines is limited too.
                 open_length = open_length + sum(map(len, block)) if end <= earlier_lines else 0
