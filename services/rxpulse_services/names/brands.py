@@ -19,7 +19,7 @@ from rxpulse_services.names.spelling import english_words
 @lru_cache(maxsize=20_000)
 def brands_of(listing: str, drug: str) -> tuple[tuple[str, ...], ...]:
     """Each brand's names, narrowest first: `Effexor XR Oral` is listed under effexor xr and effexor."""
-    lead, inside = ([listing], []) if known_name(listing) else title_sides(listing)
+    lead, inside = _sides(listing, drug)
     if shares_generic_page(listing, drug):
         lead = [name for name in inside if _is_brand_in_brackets(name, drug)]
     return tuple(brand_names(name, drug) for name in lead if not is_generic(name, drug))
@@ -43,8 +43,8 @@ def is_listed_under(brand: str, listing: str, drug: str) -> bool:
 
 def shares_generic_page(listing: str, drug: str) -> bool:
     """A page such as `Sertraline (Zoloft)` does not tell the brand's reviews from the generic's."""
-    lead, inside = title_sides(listing)
-    return bool(inside) and not known_name(listing) and all(is_generic(name, drug) for name in lead)
+    lead, inside = _sides(listing, drug)
+    return bool(inside) and all(is_generic(name, drug) for name in lead)
 
 
 def brand_names(product: str, drug: str) -> tuple[str, ...]:
@@ -67,6 +67,11 @@ def is_generic(name: str, drug: str) -> bool:
     if known := known_name(name):
         return known not in built_in_names().brands
     return drug_of_ingredients(re.sub("[/+-]| and ", ";", product_name(name))) == drug
+
+
+def _sides(listing: str, drug: str) -> tuple[list[str], list[str]]:
+    """The brackets of `Heparin (porcine)` are part of one name."""
+    return ([listing], []) if known_name(listing) or product_name(listing) == drug else title_sides(listing)
 
 
 def _is_brand_in_brackets(name: str, drug: str) -> bool:

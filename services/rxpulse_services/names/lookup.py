@@ -90,26 +90,27 @@ def _ingredient(connection: Connection, name: str) -> Subject | None:
 
 def _brand(connection: Connection, name: str) -> Subject | None:
     drug = drug_name(name)
-    wanted = brand_names(name, drug)
+    asked, *broader = brand_names(name, drug)
     alike = _alike(connection, name)
-    for brand in wanted:
-        if rows := [row for row in alike if is_listed_under(brand, row.name, row.drug)]:
-            notes = [f"No review is listed under {wanted[0]}, so this answers for {brand}."] * (
-                brand != wanted[0]
+    # Monistat 1 must not answer for Monistat 7, which is another drug.
+    same = [row for row in alike if drug_name(row.name) == drug] if broader else []
+    for brand, among in ((asked, alike), *((brand, same) for brand in broader)):
+        if rows := [row for row in among if is_listed_under(brand, row.name, row.drug)]:
+            notes = (
+                [] if brand == asked else [f"No review is listed under {asked}, so this answers for {brand}."]
             )
-            notes += [
-                f"The page {row.name} also holds the reviews of generic {row.drug}."
-                for row in rows
-                if shares_generic_page(row.name, row.drug)
-            ]
+            shared = (row for row in rows if shares_generic_page(row.name, row.drug))
+            notes += [f"The page {row.name} also holds the reviews of generic {row.drug}." for row in shared]
             taken = _listed(connection, listings.c.drug == brand)
-            return _subject("brand", f"brand:{brand}" if taken else brand, rows, " ".join(notes))
+            return _subject(
+                "brand", f"brand:{brand}" if taken else brand, rows, " ".join(dict.fromkeys(notes))
+            )
     return None
 
 
 def _class(connection: Connection, name: str) -> Subject | None:
     # Amphetamine without reviews must not answer for the amphetamines.
-    return _named_class(connection, name) if look_up(connection, name).origin == "none" else None
+    return None if is_known(drug_name(name)) else _named_class(connection, name)
 
 
 def _named_class(connection: Connection, name: str) -> Subject | None:

@@ -65,6 +65,16 @@ def test_what_you_name_is_what_you_get(stocked):
         assert list_reviews(stocked, unquote(found.reviews_url.split("/")[3])).total == found.reviews
 
 
+def test_a_name_falls_back_to_a_broader_brand_only_of_the_same_drug(store, load):
+    load([*rated_rows("Monistat 1", 1, 0), *rated_rows("Monistat 7", 2, 0), *rated_rows("Effexor", 4, 0)])
+    assert drug_sentiment(store, "Monistat 1 Vagl").reviews == 1
+    found = drug_sentiment(store, "effexor xr").subject
+    assert (found.name, found.note) == (
+        "effexor",
+        "No review is listed under effexor xr, so this answers for effexor.",
+    )
+
+
 def test_each_answer_leads_to_the_others(stocked):
     save_collection(stocked, "diabetes drugs", ["inspra"])
     found = drug_sentiment(stocked, "wegovy")
