@@ -49,6 +49,7 @@ class DistilledClassifier(StarClassifier[DistilledSettings]):
         import torch
 
         from rxpulse_ml.networks.export import to_int8_onnx
+        from rxpulse_ml.networks.finishing import finish
         from rxpulse_ml.networks.stars import star_targets
         from rxpulse_ml.networks.student import Student, teach
 
@@ -73,7 +74,14 @@ class DistilledClassifier(StarClassifier[DistilledSettings]):
             settings,
             self.seed,
             self.checkpoint(train),
-            lambda done: progress(0.1 + 0.9 * done, "training the student"),
+            lambda done: progress(0.1 + 0.85 * done, "training the student"),
+        )
+        finish(
+            network,
+            self._pieces,
+            train.texts,
+            self.seed,
+            lambda done: progress(0.95 + done / 20, "finishing"),
         )
         self.serve(to_int8_onnx(network), validation)
 

@@ -1,5 +1,6 @@
 """Classifying texts with a registered model."""
 
+from rxpulse_services.models.opinion import holds_no_opinion
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NotRequired
@@ -16,6 +17,7 @@ from rxpulse_ml.text.repair import MAX_TEXT_LENGTH, clean_text, has_words
 
 _NO_WORDS = "The text holds no English words. Send the review's text."
 _FOREIGN = "The text does not seem to be in English, and the models read only English. Translate it first."
+_NO_OPINION = "The text holds no opinion: it is a placeholder, or has no known words. Send the review's text."
 _TOO_LONG = f"The text is longer than {MAX_TEXT_LENGTH:,} characters. Shorten or split it."
 
 
@@ -54,7 +56,9 @@ def read_text(text: str) -> tuple[str, str | None]:
     if len(text) > MAX_TEXT_LENGTH:
         return "", _TOO_LONG
     text = clean_text(text)
-    return text, _NO_WORDS if not has_words(text) else _FOREIGN if is_foreign(text) else None
+    if not has_words(text):
+        return text, _NO_WORDS
+    return text, _FOREIGN if is_foreign(text) else _NO_OPINION if holds_no_opinion(text) else None
 
 
 def score_texts(model: Model, texts: Sequence[str]) -> Scored:
