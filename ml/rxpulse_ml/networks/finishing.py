@@ -1,4 +1,4 @@
-"""A last, gentle pass that teaches a student invented contrasts, while its own answers hold the rest in place."""
+"""A last, gentle pass that teaches a student contrasts, while its own answers hold the rest in place."""
 
 from collections.abc import Callable
 from random import Random

@@ -1,6 +1,5 @@
 """Classifying texts with a registered model."""
 
-from rxpulse_services.models.opinion import holds_no_opinion
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NotRequired
@@ -14,6 +13,7 @@ from rxpulse_ml.labels import LABELS, Aspect, Label
 from rxpulse_ml.model import Model
 from rxpulse_ml.text.language import is_foreign
 from rxpulse_ml.text.repair import MAX_TEXT_LENGTH, clean_text, has_words
+from rxpulse_services.models.opinion import holds_no_opinion
 
 _NO_WORDS = "The text holds no English words. Send the review's text."
 _FOREIGN = "The text does not seem to be in English, and the models read only English. Translate it first."
