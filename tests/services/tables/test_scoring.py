@@ -91,7 +91,7 @@ def test_a_failed_scoring_loses_neither_input_nor_earlier_output(score, tmp_path
     (tmp_path / "out.csv").write_text("earlier")
     for output, message in (("in.csv", "replace the input"), ("out.csv", "opens a quote")):
         with pytest.raises(InvalidInputError, match=message):
-            score('text\nfine\n"never closed\nmore\n', output=output)
+            score("text\n" + "fine\n" * 1500 + '"never closed\nmore\n', output=output)
     assert (tmp_path / "out.csv").read_text() == "earlier"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "out.csv"]
 
