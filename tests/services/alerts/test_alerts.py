@@ -62,11 +62,13 @@ def test_only_the_concern_that_rises_is_found():
 
 
 def test_rises_in_stopping_cost_and_supply_alert_and_lead_to_their_reviews(store, load):
-    trouble = "I stopped taking it. It is too expensive, and it is out of stock at every pharmacy."
-    load(rated_rows("X", 60, 0, days_ago(200), PLAIN) + rated_rows("X", 5, 0, days_ago(3), PLAIN))
-    load([row for n in range(15) for row in rated_rows("X", 1, 0, days_ago(2), f"Week {n}. {trouble}")])
+    troubles = "I stopped taking it. It is too expensive.", "My pharmacy is out of stock."
+    load(rated_rows("X", 100, 0, days_ago(200), PLAIN))
+    load(
+        [row for n in range(30) for row in rated_rows("X", 1, 0, days_ago(2), f"{troubles[n % 2]} Week {n}.")]
+    )
     catch_up(store)
     raised = {alert.kind: alert for alert in list_alerts(store).items}
     assert raised.keys() == {"stopping", "cost", "supply"}
     assert {list_reviews(store, "x", Filters(**alert.filters)).total for alert in raised.values()} == {15}
-    assert "Mentions of supply rose from 0% to 75% in 20 reviews" in raised["supply"].message
+    assert "Mentions of supply rose from 0% to 50% in 30 reviews" in raised["supply"].message
