@@ -19,7 +19,7 @@ from rxpulse_services.drugs.classes import ListedClass, list_classes
 from rxpulse_services.drugs.conditions import ListedCondition, list_conditions
 from rxpulse_services.drugs.matches import Matches, search_reviews
 from rxpulse_services.drugs.rows import page_table
-from rxpulse_services.files import exporting, importing
+from rxpulse_services.files import describing, exporting, importing
 from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.jobs.catching_up import catch_up
 from rxpulse_services.models.loading import LoadedModels
@@ -68,6 +68,10 @@ class Store(Views):
     def import_file(self, path: FilePath, **options: Any) -> importing.ImportSummary:
         """Store a file's reviews. The options are those of `rxpulse import`, such as `drug=` or `scale=`."""
         return importing.import_file(self._store, Path(path).expanduser(), checked(ImportOptions, options))
+
+    def describe_file(self, path: FilePath, **options: Any) -> describing.FileDescription:
+        """What `import_file` would read each column as, and any open question. Nothing is stored."""
+        return describing.describe_file(Path(path).expanduser(), checked(ImportOptions, options))
 
     def imports(self) -> Table[Page[Import]]:
         """Every imported file and scrape, newest first, with its options and counts."""

@@ -1,6 +1,6 @@
 """A drug's page, the reviews behind its numbers, comparisons and rankings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
@@ -24,6 +24,7 @@ from rxpulse_services.drugs.matches import search_reviews
 from rxpulse_services.drugs.sentiment import Sentiment, sentiment
 from rxpulse_services.drugs.side_effects import SideEffectOptions, side_effects
 from rxpulse_services.drugs.trend import TrendOptions, trend
+from rxpulse_services.facts.snapshot import current_facts
 from rxpulse_services.names.routes import ROUTES
 from rxpulse_services.records import vocabulary
 from rxpulse_services.reviews.browse import Ordered, list_reviews, page_of_selection
@@ -40,6 +41,7 @@ _CHOICES = {
     "route": ROUTES,
 }
 _BREAKDOWNS = ("condition", "age", "sex", "time_on_drug", "product", "route", "source")
+_VALUES_OF_A_FIELD = 200  # more than this are no groups to look through
 
 
 class DrugView(FromForm, Filters):
@@ -108,7 +110,8 @@ def _reviews_page(
 def drug(request: Request, store: AppStore, name: PathName, view: Annotated[DrugView, Query()]) -> Response:
     selection = select_subject(store, name, view)
     shares = sentiment(selection)
-    breakdowns = [breakdown(selection, BreakdownOptions(by=[by])) for by in _BREAKDOWNS]
+    dimensions = (*_BREAKDOWNS, *_kept_fields(selection.facts.field_sizes(selection.ids)))
+    breakdowns = [breakdown(selection, BreakdownOptions(by=[by])) for by in dimensions]
     conditions = breakdowns[0]
     if view.condition:  # the filter must still offer the others
         conditions = breakdown(Selection(selection.pool, Filters()), BreakdownOptions(by=["condition"]))
@@ -143,6 +146,7 @@ def compare(request: Request, store: AppStore, view: Annotated[ComparisonView, Q
         given=view.given(),
         state=view.model_dump(mode="json", exclude_defaults=True),
         choices=_CHOICES | {"condition": [condition.name for condition in conditions]},
+        fields=_kept_fields(current_facts(store).field_sizes()),
         found=found,
         error=error,
     )
@@ -173,6 +177,10 @@ def _fitting_interval(sentiment: Sentiment) -> Interval:
     if months <= 6 or (months <= 36 and sentiment.reviews / months >= 30):
         return "month"
     return "quarter" if months <= 36 or (months <= 96 and sentiment.reviews / months >= 10) else "year"
+
+
+def _kept_fields(sizes: Mapping[str, int]) -> list[str]:
+    return [vocabulary.KEPT_PREFIX + name for name in sorted(sizes) if sizes[name] <= _VALUES_OF_A_FIELD]
 
 
 def _by_size(groups: list[Any]) -> list[str]:

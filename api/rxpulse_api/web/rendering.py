@@ -16,6 +16,7 @@ from rxpulse_api.web.charts import trend_chart
 from rxpulse_ml.text.repair import printable
 from rxpulse_services import __version__
 from rxpulse_services.db.tables.base import now
+from rxpulse_services.records.vocabulary import KEPT_PREFIX
 from rxpulse_services.reviews.notice import NOTICE
 
 STATIC = Path(__file__).parent / "static"
@@ -86,7 +87,7 @@ _environment.filters.update(
     percent=lambda share, digits=0: "–" if share is None else f"{share:.{digits}%}",
     points=lambda difference, digits=0: f"{100 * difference:+.{digits}f}".replace("-", "−"),
     at=lambda share: f"{100 * share:.2f}%",
-    words=lambda name: str(name).replace("_", " "),
+    words=lambda name: str(name).removeprefix(KEPT_PREFIX).replace("_", " "),
     segment=lambda name: quote(name, safe=""),
 )
 

@@ -11,20 +11,22 @@ from pydantic import BeforeValidator, Field
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.facts.snapshot import Ids
 from rxpulse_services.records import vocabulary
-from rxpulse_services.records.vocabulary import UNKNOWN
+from rxpulse_services.records.vocabulary import KEPT_PREFIX, UNKNOWN
 from rxpulse_services.reviews.filters import FilterValues
 from rxpulse_services.reviews.selection import OF_LISTINGS, Pool, Selection
 from rxpulse_services.statistics.periods import Interval, period_bounds, period_name, period_numbers
 
 MAX_GROUPS = 2000
 
-Dimension = Literal[
+_Own = Literal[
     "condition", "age", "sex", "time_on_drug", "role", "source", "drug", "brand", "product", "route", Interval
 ]
+Dimension = _Own | Annotated[str, Field(pattern=r"^field\.[^\x00-\x1f]{1,300}$")]
+_CHOICES = f"{', '.join(get_args(_Own))}, or {KEPT_PREFIX}NAME for a kept column"
 Dimensions = Annotated[
     list[Dimension],
     BeforeValidator(lambda value: _split([value] if isinstance(value, str) else value)),
-    Field(max_length=3, description=f"Up to three of: {', '.join(get_args(Dimension))}."),
+    Field(max_length=3, description=f"Up to three of: {_CHOICES}."),
 ]
 
 _NATURAL_ORDER = {
@@ -73,8 +75,11 @@ def _codes(pool: Pool, ids: Ids, dimension: Dimension) -> tuple[NDArray[Any], li
         case "month" | "quarter" | "year":
             days = pool.facts["day"].take(ids)
             return np.where(days == 0, _UNDATED, period_numbers(days, dimension)), []
-        case _:
+        case "condition" | "age" | "sex" | "time_on_drug" | "role" | "source":
             return pool.facts[dimension].take(ids), pool.facts.traits[dimension].names
+        case _:
+            codes, values = pool.facts.kept_field(dimension, ids)
+            return codes, values.names
 
 
 def _narrowed(group: Group, dimension: Dimension, code: int, names: list[str]) -> Group:
@@ -83,6 +88,10 @@ def _narrowed(group: Group, dimension: Dimension, code: int, names: list[str]) -
             value, filters = UNKNOWN, group.filters | {"dated": False}
         case "month" | "quarter" | "year":
             value, filters = period_name(code, dimension), within_period(group.filters, code, dimension)
+        case _ if dimension.startswith(KEPT_PREFIX):
+            value = names[code]
+            pairs = [*group.filters.get("field", ()), f"{dimension.removeprefix(KEPT_PREFIX)}={value}"]
+            filters = group.filters | {"field": list(dict.fromkeys(pairs))}
         case _:
             value = names[code]
             filters = group.filters | {_FILTERS.get(dimension, dimension): value}
@@ -92,4 +101,7 @@ def _narrowed(group: Group, dimension: Dimension, code: int, names: list[str]) -
 def _split(values: Any) -> Any:
     if not (isinstance(values, list) and all(isinstance(value, str) for value in values)):
         return values  # for the list's own check to refuse
-    return [part.strip().replace("-", "_") for value in values for part in value.split(",")]
+    names = [part.strip().replace("-", "_") for value in values for part in value.split(",")]
+    if not all(name in get_args(_Own) or name.startswith(KEPT_PREFIX) for name in names):
+        raise ValueError(f"use one of: {_CHOICES}")
+    return names

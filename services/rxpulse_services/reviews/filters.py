@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, field_serializer, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_serializer, model_validator
 
 from rxpulse_ml.labels import Aspect
 from rxpulse_services.core.fields import AS_LIST, Name
@@ -36,6 +36,19 @@ def _route(name: str) -> str | None:
     return name.lower() if name.lower() in (*ROUTES, SEVERAL_ROUTES) else None
 
 
+def _pairs(given: Any) -> Any:
+    """Python may give a dictionary."""
+    return [f"{name}={value}" for name, value in given.items()] if isinstance(given, dict) else given
+
+
+def _pair(pair: str) -> str:
+    name, _, value = pair.partition("=")
+    if not (vocabulary.field_key(name) and value.strip()):
+        raise ValueError("write it as NAME=VALUE, such as country=Ireland")
+    return pair
+
+
+_Pair = Annotated[str, Field(max_length=400), AfterValidator(_pair)]
 _Age = Annotated[Name, _one_of(vocabulary.age_band, vocabulary.AGES)]
 _Sex = Annotated[Name, _one_of(vocabulary.sex_of, vocabulary.SEXES)]
 _Time = Annotated[Name, _one_of(vocabulary.time_on_drug, vocabulary.TIMES_ON_DRUG)]
@@ -59,6 +72,9 @@ class Filters(FindingFilters):
     time_on_drug: _Time | None = Field(None, description="Such as `1 to 6 months`.")
     role: _Role | None = None
     source: Name | None = Field(None, description="Such as `webmd`.")
+    field: Annotated[list[_Pair], AS_LIST, BeforeValidator(_pairs)] = Field(
+        [], max_length=10, description="A kept column's value, such as `country=Ireland`. Each must hold."
+    )
     product: Name | None = Field(None, description="Listed under this product, and perhaps others.")
     only_product: Name | None = Field(None, description=f"Under this one alone; or `{SEVERAL_PRODUCTS}`.")
     only_brand: Name | None = Field(

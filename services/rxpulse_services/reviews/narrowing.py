@@ -22,6 +22,9 @@ def narrow(facts: Facts, ids: Ids, filters: Filters) -> Ids:
     for trait in TRAITS:
         if trait != "condition" and (wanted := getattr(filters, trait)):
             ids = ids[facts[trait].take(ids) == facts.traits[trait].find(wanted)]
+    for name, _, value in (pair.partition("=") for pair in filters.field):
+        codes, values = facts.kept_field(name, ids)
+        ids = ids[codes == values.find(value)]
     if filters.since or filters.until:
         days = facts["day"].take(ids)
         ids = ids[
