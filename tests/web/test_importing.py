@@ -18,7 +18,12 @@ DROP = """files => { const data = new DataTransfer();
 def test_dropped_files_are_previewed_and_stored_only_when_confirmed(visit, webmd, tmp_path):
     with serving(tmp_path / "log") as (api, _):
         page, uploads = visit(api, "/operate"), []
-        page.on("request", lambda sent: uploads.append("multipart" in sent.headers.get("content-type", "")))
+        page.on(
+            "request",
+            lambda sent: uploads.append(
+                sent.method == "POST" and "multipart" in sent.headers["content-type"]
+            ),
+        )
         page.dispatch_event(".drop", "drop", {"dataTransfer": page.evaluate_handle(DROP, FILES)})
         survey = page.get_by_role("region", name="survey.csv", exact=True)
         expect(survey.locator(".trouble")).to_contain_text(

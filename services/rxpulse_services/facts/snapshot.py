@@ -1,5 +1,6 @@
 """The facts of all reviews at one moment. Each use asks the database whether they are still current."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, select
 
+from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.features.arrays import Arrays
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.names import listings
@@ -25,7 +27,7 @@ from rxpulse_services.names.conditions import condition_names
 from rxpulse_services.names.ingredients import name_key
 from rxpulse_services.readers.catalog import kinds
 from rxpulse_services.readers.versions import Rollout, label_of, read_rollout
-from rxpulse_services.records.vocabulary import UNKNOWN
+from rxpulse_services.records.vocabulary import UNKNOWN, field_key
 
 __all__ = ["Codes", "Facts", "Ids", "current_facts"]
 
@@ -100,6 +102,25 @@ class Facts:
     def is_condition(self, codes: NDArray[Any]) -> NDArray[np.bool_]:
         """Two reviews for an unknown condition, or for WebMD's "Other", are not for the same one."""
         return np.asarray((codes != 0) & (codes != self.traits["condition"].find("other")))
+
+    def field_sizes(self, ids: Ids | None = None) -> Counter[str]:
+        """The kept fields that these reviews have, or any, each with its number of values."""
+        pairs = self["field.pair"]
+        if ids is not None and len(pairs):
+            pairs = pairs[self.mask(ids).take(self["field.review"])]
+        used = np.flatnonzero(np.bincount(pairs)).tolist()
+        return Counter(self.field_pairs[pair].partition("=")[0] for pair in used)
+
+    def kept_field(self, name: str, ids: Ids) -> tuple[NDArray[np.int32], Codes]:
+        """The code of each review's value. A mistyped name is refused, since it would make all unknown."""
+        if (name := field_key(name)) not in (known := self.field_sizes()):
+            kept = f"There are: {', '.join(sorted(known))}." if known else "A column can be kept on import."
+            raise InvalidInputError(f"No review has the field {name!r}. {kept}")
+        values, parts = Codes(), (pair.partition("=") for pair in self.field_pairs)
+        of_pair = np.array([values.add(value) if key == name else 0 for key, _, value in parts], np.int32)
+        codes, of_review = of_pair.take(self["field.pair"]), np.zeros(len(self["day"]), dtype=np.int32)
+        of_review[self["field.review"][codes > 0]] = codes[codes > 0]
+        return of_review.take(ids), values
 
     def ages(self, ids: Ids) -> NDArray[np.int64]:
         """Numbers that order reviews by day and then id. The undated come first."""
