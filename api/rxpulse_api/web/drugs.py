@@ -18,13 +18,16 @@ from rxpulse_services.core.fields import Name
 from rxpulse_services.core.paging import EVERY_ROW, Paging
 from rxpulse_services.drugs import compare as comparison
 from rxpulse_services.drugs import directory, rank
+from rxpulse_services.drugs.background import Against
 from rxpulse_services.drugs.breakdown import BreakdownOptions, breakdown
+from rxpulse_services.drugs.classes import list_classes
 from rxpulse_services.drugs.conditions import list_conditions
 from rxpulse_services.drugs.matches import search_reviews
 from rxpulse_services.drugs.sentiment import Sentiment, sentiment
 from rxpulse_services.drugs.side_effects import SideEffectOptions, side_effects
 from rxpulse_services.drugs.trend import TrendOptions, trend
 from rxpulse_services.facts.snapshot import current_facts
+from rxpulse_services.names.ingredients import name_key
 from rxpulse_services.names.routes import ROUTES
 from rxpulse_services.records import vocabulary
 from rxpulse_services.reviews.browse import Ordered, list_reviews, page_of_selection
@@ -40,13 +43,13 @@ _CHOICES = {
     "time_on_drug": vocabulary.TIMES_ON_DRUG,
     "route": ROUTES,
 }
-_BREAKDOWNS = ("condition", "age", "sex", "time_on_drug", "product", "route", "source")
+_BREAKDOWNS = ("condition", "drug", "brand", "age", "sex", "time_on_drug", "product", "route", "source")
 _VALUES_OF_A_FIELD = 200  # more than this are no groups to look through
 
 
 class DrugView(FromForm, Filters):
     interval: Interval | None = None
-    against: Literal["all", "condition"] = "all"
+    against: Against = "all"
     sort: Literal["reviews", "impact", "signal"] = "reviews"
 
 
@@ -72,7 +75,9 @@ def find_drug(request: Request, store: AppStore, search: Annotated[Search, Query
     suggestions = []
     if search.q.strip():
         try:
-            return see(drug_path(select_subject(store, search.q).subject.name))
+            subject = select_subject(store, search.q).subject
+            # Under the name that was typed, the page says why it answers for another.
+            return see(drug_path(name_key(search.q) if subject.note else subject.name))
         except NotFoundError as error:
             suggestions = error.suggestions
     found = directory.list_drugs(store, search.q, search.limit, search.cursor)
@@ -82,6 +87,13 @@ def find_drug(request: Request, store: AppStore, search: Annotated[Search, Query
 @router.get("/reviews")
 def search(request: Request, store: AppStore, view: Annotated[ReviewsView, Query()]) -> Response:
     return _reviews_page(request, None, view, partial(search_reviews, store))
+
+
+@router.get("/classes")
+def classes(request: Request, store: AppStore, search: Annotated[Search, Query()]) -> Response:
+    return page(
+        request, "classes", found=list_classes(store, search.q, search.limit, search.cursor), q=search.q
+    )
 
 
 @router.get("/drugs/{name:path}/reviews")
