@@ -61,7 +61,9 @@ def extract(
     if as_json:
         print_json(found)
     else:
-        print_table(("Words", "Concept", "Status"), [(m.text, m.concept, m.status) for m in found.mentions])
+        print_table(
+            ("Words", "Concept", "Status"), [(m["text"], m["concept"], m["status"]) for m in found.mentions]
+        )
 
 
 @app.command()

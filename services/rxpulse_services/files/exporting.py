@@ -18,6 +18,7 @@ from rxpulse_services.db.tables.reviews import reviews
 from rxpulse_services.facts.reposts import find_reposts
 from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
 from rxpulse_services.names.brands import brand_of
+from rxpulse_services.readers.columns import finding_cells, finding_columns
 from rxpulse_services.reviews.browse import ListedReview, Sort, in_order, load_reviews
 from rxpulse_services.reviews.selection import Selection
 from rxpulse_services.reviews.sets import listings_of_set
@@ -37,6 +38,8 @@ _FULL: dict[str, type] = {
     "side_effects": str,
     **{f"text_{aspect}_{label}": float for aspect in ASPECTS for label in LABELS},
     **dict.fromkeys(("model", "source_id", "ingredient", "brand"), str),
+    **finding_columns(),  # `side_effects` keeps its place above
+    "reader": str,
 }
 _PAPER: dict[str, type] = dict.fromkeys(("comment", "date", "drug"), str)
 _PAPER |= dict.fromkeys(("effectiveness", "ease of use", "satisfaction"), int)
@@ -108,7 +111,10 @@ def _table(store: Store, facts: Facts, ids: Ids, layout: Layout, asked: set[str]
             if layout == "paper":
                 yield _paper_cells(review, product)
             else:
-                yield [*_full_cells(review, product), *named(product), *map(review.fields.get, kept)]
+                yield [
+                    *_full_cells(review, product, named(product), facts.reader),
+                    *map(review.fields.get, kept),
+                ]
 
     return Table(_PAPER if layout == "paper" else _FULL | {f"field.{name}": str for name in kept}, rows())
 
@@ -120,7 +126,10 @@ def _kept_columns(store: Store, ids: Ids) -> list[str]:
         return sorted({name for fields in found for name in json.loads(fields)})
 
 
-def _full_cells(review: ListedReview, product: str | None) -> list[object]:
+def _full_cells(
+    review: ListedReview, product: str | None, names: Sequence[str | None], reader: str
+) -> list[object]:
+    effects, *others = finding_cells(((f.kind, f.value) for f in review.findings), review.read_for)
     return [
         product,
         review.date and str(review.posted_at or review.date),
@@ -128,10 +137,13 @@ def _full_cells(review: ListedReview, product: str | None) -> list[object]:
         *map(review.ratings.get, _RATINGS),
         review.text,
         review.id,
-        "; ".join(dict.fromkeys(mention.concept for mention in review.side_effects)),
+        effects,
         *(review.probabilities.get(aspect, {}).get(label) for aspect in ASPECTS for label in LABELS),
         review.model,
         review.source_id,
+        *names,
+        *others,
+        reader if review.read_for else "not analysed" if review.text else None,
     ]
 
 

@@ -1,7 +1,7 @@
 """Keeping every stored review scored by the production model and read by every reader."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -29,14 +29,29 @@ from rxpulse_services.readers.catalog import READERS
 from rxpulse_services.readers.stored import current_rows, read_contexts, save_findings
 from rxpulse_services.readers.versions import ReaderVersion, label_of, register_readers
 from rxpulse_services.reviews.backlog import Backlog, read_backlog, switch_aggregates_if_done
+from rxpulse_services.reviews.sharing import helpers_for, shared
 
 _Rows = list[tuple[Any, ...]]
 
 
 def analyse_reviews(store: Store, progress: Progress = silent) -> dict[str, Any]:
     """Work until nothing waits, then let aggregates use these versions. Several may share the work."""
+    with store.read() as connection:
+        helpers = helpers_for(store.settings, len(read_backlog(connection).blocks))
+    scored = shared(_work_off(store, progress), _work_off, store.settings, helpers)
+    with store.read() as connection:
+        backlog = read_backlog(connection)
+    pack_blocks(store, backlog.model_id)
+    if scored > BLOCK_SIZE:
+        with store.write() as connection:
+            refresh_statistics(connection, scores, findings)
+    return {"model": backlog.version, "reader": label_of(), "scored": scored}
+
+
+def _work_off(store: Store, progress: Progress = silent) -> Iterator[int]:
+    """Yields how many reviews it scored in each block."""
     load = lru_cache(maxsize=1)(partial(load_version, store))
-    scored = most = 0
+    most = 0
     while True:
         with store.read() as connection:
             backlog = read_backlog(connection)
@@ -55,18 +70,14 @@ def analyse_reviews(store: Store, progress: Progress = silent) -> dict[str, Any]
             # The claim only spares work done twice.
             if held := claim(store.settings.data_dir / "claims" / str(number)):
                 with held:
-                    scored += _analyse_block(store, number, backlog, load(backlog.version))
+                    scored = _analyse_block(store, number, backlog, load(backlog.version))
+                yield scored
                 break
         else:
             with store.write() as connection:
                 lock_corpus(connection)
                 switch_aggregates_if_done(connection, read_backlog(connection))
             time.sleep(0.2 if backlog.blocks else 0)  # others hold what is left
-    pack_blocks(store, backlog.model_id)
-    if scored > BLOCK_SIZE:
-        with store.write() as connection:
-            refresh_statistics(connection, scores, findings)
-    return {"model": backlog.version, "reader": label_of(), "scored": scored}
 
 
 def _analyse_block(store: Store, number: int, backlog: Backlog, model: Model) -> int:

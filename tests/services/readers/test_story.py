@@ -13,8 +13,10 @@ from rxpulse_ml.story import reader
 from rxpulse_ml.story.findings import Course, Dose, Mention, Story, Switch, Topic
 from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.drugs import side_effects
+from rxpulse_services.files.exporting import drug_table
 from rxpulse_services.files.scoring import score_file
 from rxpulse_services.names.mapping import correct_name
+from rxpulse_services.readers.versions import label_of
 from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.reviews.browse import list_reviews
 from rxpulse_services.reviews.corrections import correct_finding, list_corrections
@@ -92,6 +94,25 @@ def test_every_kind_filters(having):
             having(**filters)
     with pytest.raises(NotFoundError, match="Did you mean: myalgia"):
         having(wanted_effect="myalga")
+
+
+def test_an_export_has_every_kind_and_says_what_waits(store, load, having):
+    load([{"drug": "lisinopril", "text": "It is new to me.", "satisfaction": 3}])
+    table = drug_table(store, "lisinopril", Filters())
+    rows = {
+        row["text"]: row for row in (dict(zip(table.columns, cells, strict=True)) for cells in table.rows)
+    }
+    names = "side_effects", "course", "stop_reasons", "switched_to", "topics", "doses", "reader"
+    assert [rows[LEFT][name] for name in names] == [
+        "cough",
+        "stopped",
+        "side_effects",
+        "losartan",
+        "",
+        "10 mg",
+        label_of(),
+    ]
+    assert [rows["It is new to me."][name] for name in names] == [None] * 6 + ["not analysed"]
 
 
 def test_a_wrong_stop_takes_its_reasons_along_and_the_mark_goes_with_the_review(store, having):
