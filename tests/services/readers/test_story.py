@@ -13,7 +13,7 @@ from rxpulse_ml.story import reader
 from rxpulse_ml.story.findings import Course, Dose, Mention, Story, Switch, Topic
 from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.drugs import side_effects
-from rxpulse_services.files.exporting import drug_table
+from rxpulse_services.files.exporting import review_table
 from rxpulse_services.files.scoring import score_file
 from rxpulse_services.names.mapping import correct_name
 from rxpulse_services.readers.versions import label_of
@@ -98,7 +98,7 @@ def test_every_kind_filters(having):
 
 def test_an_export_has_every_kind_and_says_what_waits(store, load, having):
     load([{"drug": "lisinopril", "text": "It is new to me.", "satisfaction": 3}])
-    table = drug_table(store, "lisinopril", Filters())
+    table, _ = review_table(store)
     rows = {
         row["text"]: row for row in (dict(zip(table.columns, cells, strict=True)) for cells in table.rows)
     }
