@@ -3,7 +3,7 @@
 import shutil
 import zlib
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from rxpulse_ml.errors import DamagedModelError, InvalidInputError
@@ -17,7 +17,7 @@ MAX_MODEL_BYTES = 2 * 2**30
 _MAX_MANIFEST_BYTES = 2**20
 
 
-def export_model(store: Store, name: str, target: BinaryIO) -> str:
+def export_model(store: Store, name: str, target: IO[bytes]) -> str:
     """Returns the version."""
     model = registry.get_model(store, name)
     folder = store.model_folder(model.version)

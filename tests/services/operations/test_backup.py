@@ -51,7 +51,8 @@ def test_a_backup_restores_whole_into_either_database(store, load, webmd, postgr
     for read in (registry.list_models, keys_by_hash, list_tracked, lambda s: get_job(s, job.id)):
         assert read(moved) == read(store)
     assert LoadedModels(moved).get().version == version
-    assert drug_sentiment(moved, "veltrix").ratings == drug_sentiment(store, "zoloft").ratings
+    for subject in ("veltrix", "sertraline"):
+        assert drug_sentiment(moved, subject).ratings == drug_sentiment(store, subject).ratings
     # It goes on where the old one stopped.
     assert import_file(moved, tmp_path / "rows.csv").added == scrape_and_record(moved, url).added == 0
     assert import_file(moved, write_csv(tmp_path / "more.csv", invented_rows(5, 2, "Another"))).added == 5
