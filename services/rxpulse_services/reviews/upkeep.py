@@ -8,12 +8,12 @@ from rxpulse_services.db.tables.reviews import corpus, erasures
 
 def finish_upkeep(store: Store) -> None:
     """One query, and no further import, if there is none."""
-    due = (corpus.c.repaired_through < corpus.c.last_earlier_id) | exists().where(~erasures.c.purged)
+    due = select(corpus.c.repaired_through < corpus.c.last_earlier_id, exists().where(~erasures.c.purged))
     with store.read() as connection:
-        if not connection.scalar(select(due)):
-            return
-    from rxpulse_services.reviews.purging import purge
-    from rxpulse_services.reviews.repairing import repair_earlier_reviews
+        unrepaired, unpurged = connection.execute(due).one()
+    if unrepaired or unpurged:
+        from rxpulse_services.reviews.purging import purge
+        from rxpulse_services.reviews.repairing import repair_earlier_reviews
 
-    repair_earlier_reviews(store)
-    purge(store)
+        repair_earlier_reviews(store)
+        purge(store, at_once=unrepaired)
