@@ -33,6 +33,7 @@ from rxpulse_services.reviews.corrections import Correction, correct_finding, li
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.imports import Import, list_imports
 from rxpulse_services.reviews.selection import select_all, select_subject
+from rxpulse_services.reviews.texts import Result
 from rxpulse_services.reviews.undoing import Part, Undone, undo_import
 from rxpulse_services.startup import open_store
 from rxpulse_services.tables.writing import Table as Rows
@@ -87,9 +88,17 @@ class Store(Views):
         """Write the reviews of some drugs, collections or data sets, or else all, to a file."""
         return exporting.export_reviews(self._store, Path(path).expanduser(), sets, with_flagged=with_flagged)
 
-    def analyse(self, texts: Any, *, column: str = "text", model: str = "production") -> Table[None]:
+    def analyse(
+        self,
+        texts: Any,
+        *,
+        column: str = "text",
+        drug: str | None = None,
+        condition: str | None = None,
+        model: str = "production",
+    ) -> Table[list[Result]]:
         """Like `rxpulse.analyse`, with any of this store's aliases or versions. Nothing is stored."""
-        return analyse_with(self._models.get(model), texts, column)
+        return analyse_with(self._models.get(model), texts, column, drug, condition)
 
     def reviews(self, name: str, /, *, sort: Sort = "date", **filters: Any) -> Table[None]:
         """The reviews behind a number: give the same filters. Newest first, or with `sort="helpful"`."""

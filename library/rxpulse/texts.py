@@ -45,7 +45,7 @@ def analyse(
 
 
 def analyse_with(
-    model: Model, texts: Any, column: str, drug: str | None = None, condition: str | None = None
+    model: Model, texts: Any, column: str, drug: str | None, condition: str | None
 ) -> Table[list[Result]]:
     given = _strings(_texts(texts, column))
     about = (
