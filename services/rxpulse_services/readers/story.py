@@ -68,6 +68,12 @@ def dose_written(dose: str) -> tuple[float, str | None]:
     return float(match[1]), match[2]
 
 
+def _doses_named(word: str) -> set[str]:
+    """With its bare number, since writers often leave the unit out."""
+    amount, unit = dose_written(word)
+    return {dose_name(amount, unit), dose_name(amount, None)}
+
+
 def _read(texts: Sequence[str], contexts: Sequence[Context]) -> list[list[Finding]]:
     return [[*findings_in(text, story)] for text, story in zip(texts, stories(texts, contexts), strict=True)]
 
@@ -101,7 +107,7 @@ _KINDS = (
         "dose",
         "doses",
         "A stated dose, such as `10 mg`.",
-        meaning=lambda word: [dose_name(*dose_written(word))],
+        meaning=_doses_named,
     ),
 )
 

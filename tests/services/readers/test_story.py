@@ -56,7 +56,8 @@ STORIES = {
     COST: story("stopped", ["cost"], topics=[Topic(0, len(COST), "cost", 0.9)]),
     ZAPS: story(mentions=[Mention(*at(ZAPS, "zaps"), "brain zaps", "withdrawal", 0.9)]),
     ACHES: story(
-        mentions=[Mention(0, 4, name, "experienced", 0.9) for name in ("muscle pain", "depression")]
+        mentions=[Mention(0, 4, name, "experienced", 0.9) for name in ("muscle pain", "depression")],
+        doses=[Dose(0, 4, 10.0, None)],
     ),
 }
 
@@ -75,7 +76,8 @@ def test_every_kind_filters(having):
         ({"course": "stopped"}, {LEFT, COST}),
         ({"course": "Stopped", "reason": "side effects"}, {LEFT}),
         ({"reason": "cost", "topic": "cost"}, {COST}),
-        ({"dose": "10MG"}, {LEFT}),
+        ({"dose": "10MG"}, {LEFT, ACHES}),
+        ({"dose": "10 mcg"}, {ACHES}),
         ({"dose": "20 mg"}, set()),
         ({"switched_to": "cozaar"}, {LEFT}),
         ({"switched_from": "amlodipine"}, {CAME}),
