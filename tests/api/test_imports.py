@@ -80,7 +80,8 @@ def test_an_erased_review_is_in_no_byte_and_never_returns(api, store, finish, lo
         assert api.delete(f"/v1/imports/{import_id}").status_code == 200
     anonymous = [row | {"source_id": "", "date": "2022-02-02"} for row in (old, new)]
     joined = new | {"source_id": "", "date": "", "text": f"A title\n\n{SECRET}"}
-    assert load([old, new | {"text": "Quixotia has edited it again."}, *anonymous, joined]).added == 0
+    for rows in ([old], [new | {"text": "Quixotia has edited it again."}], [*anonymous, joined]):
+        assert load(rows).added == 0
     answers.append(finish(upload(api, file, dry_run="true")))
     expire_files(store)
     assert_gone()

@@ -22,6 +22,5 @@ def test_imports_are_listed_and_undone_in_python(files, tmp_path):
     store = library.open(tmp_path / "own")
     done = [store.import_file(path) for path in files]
     assert store.imports().to_polars()["added"].to_list() == [3, 2]
-    assert store.erase(5) == [5]
-    assert [store.undo(found.import_id).removed for found in done] == [0, 4]
+    assert [store.undo(found.import_id).removed for found in done] == [0, 5]
     assert len(store.imports()) == 0

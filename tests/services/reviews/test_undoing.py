@@ -65,7 +65,7 @@ def test_any_sequence_leaves_what_the_remaining_imports_make(store, tmp_path, mo
             while len(remaining) < draw.randint(2, 5):
                 rows = [{name: draw.choice(cells) for name, cells in CELLS.items()} for _ in range(12)]
                 path = write_csv(tmp_path / f"{step}-{len(remaining)}.csv", rows)
-                options = ImportOptions(columns={"text": "text"}, **draw.choice(OPTIONS))
+                options = ImportOptions(columns={"text": "text", "id": "source_id"}, **draw.choice(OPTIONS))
                 monkeypatch.setattr(importing, "_BATCH", 5)
                 remaining[import_file(store, path, options).import_id] = path, options
             undo_import(store, undone := draw.choice(sorted(remaining)))
