@@ -1,6 +1,6 @@
 """Taking an import back, so that the store is what the other imports alone would have made."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
@@ -25,6 +25,7 @@ from rxpulse_services.db.tables.reviews import (
 )
 from rxpulse_services.db.tables.webmd import webmd_pages
 from rxpulse_services.names.listings import Listing, ensure_listings
+from rxpulse_services.reviews.fingerprints import Form
 from rxpulse_services.reviews.identity import Authority, Origin
 from rxpulse_services.reviews.imports import Import, NewImport, add_import, get_import
 from rxpulse_services.reviews.loading import ONLY_ERASED, ImportRow, Loaded, load, neighbours
@@ -130,7 +131,8 @@ def _merge_again(connection: Connection, ids: set[int], without: int, last_id: i
 
 def _with_neighbours(connection: Connection, ids: set[int]) -> tuple[Loaded, Past]:
     """The reviews, and all that any chain of shared keys leads to."""
-    whole, forms = Loaded({}, [], {}, set()), {}
+    whole = Loaded({}, [], {}, set())
+    forms: dict[str, Sequence[Form]] = {}
     while ids:
         more = load(connection, ids)
         whole.reviews.update(more.reviews)
@@ -217,8 +219,9 @@ def _split_off(store: Store, entry: Import, part: Part) -> list[int]:
         return list(connection.scalars(select(imports.c.id).where(imports.c.content == content)))
 
 
-def _conditions(store: Store, part: Part) -> list[Any]:
-    review_id, found = import_rows.c.review_id, []
+def _conditions(store: Store, part: Part) -> list[ColumnElement[bool]]:
+    review_id = import_rows.c.review_id
+    found: list[ColumnElement[bool]] = []
     if part.drug:
         found.append(import_rows.c.listing_id.in_(listings_of_set(store, part.drug)))
     if part.first_review:
