@@ -108,9 +108,12 @@ def test_the_index_follows_new_reviews_and_keeps_nothing_of_an_erased_one(store,
     erase_review(store, zebra.id)
     assert "zebra" not in indexed_words(store)
 
-    rows = word_index._rows
-    with monkeypatch.context() as patch:  # erased while its block is being indexed
-        patch.setattr(word_index, "_rows", lambda texts: erase_review(store, yak.id) or rows(texts))
+    def erased_meanwhile(texts, rows=word_index._rows):
+        erase_review(store, yak.id)
+        return rows(texts)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(word_index, "_rows", erased_meanwhile)
         index_words(store)
     assert "yak" not in indexed_words(store)
     catch_up(store)
