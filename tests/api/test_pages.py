@@ -100,3 +100,23 @@ def test_every_link_of_the_pages_leads_somewhere(connect, tmp_path, load, store)
     assert len(seen) > 100
     missing = browser.get("/drugs/vicodn", headers={"Accept": "text/html"})
     assert (missing.status_code, 'href="/drugs/vicodin"' in missing.text) == (404, True)
+
+
+def test_pages_of_brands_and_classes_lead_to_each_other(api, store, load):
+    load(invented_rows(4, 0, "Wegovy") + invented_rows(5, 1, "Ozempic") + invented_rows(6, 2, "Mounjaro"))
+    analyse_reviews(store)
+    brand = api.get("/drugs?q=Wegovy&limit=5").text
+    assert "<h1>Wegovy</h1>" in brand and '<a href="/drugs/wegovy/reviews">4 reviews</a>' in brand
+    assert {"/drugs/semaglutide", "/drugs/ozempic", "/drugs/GLP-1%20agonists"} <= {
+        *re.findall('href="(.*?)"', brand)
+    }
+    assert "other drugs of the class GLP-1 agonists (6 texts)" in api.get("/drugs/wegovy?against=class").text
+    assert "No review is listed under rybelsus" in api.get("/drugs?q=rybelsus").text
+    assert 'href="/drugs/GLP-1%20agonists"' in api.get("/classes").text
+    whole = api.get("/drugs?q=glp-1").text
+    assert "15 reviews" in whole and "By drug" in whole and "By brand" in whole
+    [listed] = api.get("/v1/classes?q=GLP").json()["items"]
+    assert (listed["name"], listed["drugs"]) == ("GLP-1 agonists", ["semaglutide", "tirzepatide"])
+    answer = api.get("/v1/drugs/wegovy/trend").json()
+    assert (answer["subject"]["kind"], answer["drug"]["name"]) == ("brand", "semaglutide")
+    assert api.get(answer["subject"]["related"][0]["url"]).json()["reviews"] == 9
