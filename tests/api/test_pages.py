@@ -103,7 +103,8 @@ def test_every_link_of_the_pages_leads_somewhere(connect, tmp_path, load, store)
 
 
 def test_pages_of_brands_and_classes_lead_to_each_other(api, store, load):
-    load(invented_rows(4, 0, "Wegovy") + invented_rows(5, 1, "Ozempic") + invented_rows(6, 2, "Mounjaro"))
+    rows = invented_rows(4, 0, "Wegovy") + invented_rows(5, 1, "Ozempic") + invented_rows(6, 2, "Mounjaro")
+    load([row | {"text": "It gave me terrible nausea."} for row in rows])
     analyse_reviews(store)
     brand = api.get("/drugs?q=Wegovy&limit=5").text
     assert "<h1>Wegovy</h1>" in brand and '<a href="/drugs/wegovy/reviews">4 reviews</a>' in brand

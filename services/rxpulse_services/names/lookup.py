@@ -133,7 +133,7 @@ def _collection(connection: Connection, name: str) -> Subject | None:
     plain = {
         one.name: one.drug for one in resolved if one.origin != "none" and is_generic(one.name, one.drug)
     }
-    rows, notes = _of_drugs(connection, plain.values()), []
+    rows, notes = _of_drugs(connection, plain.values()), list[str]()
     for member in found.drugs:
         if member in plain:
             continue
