@@ -43,7 +43,6 @@ class Checks:
             for name in [name for name, value in review.fields.items() if len(value) > MAX_NAME_LENGTH]:
                 self.doubt(name, f"longer than {MAX_NAME_LENGTH} characters")
                 del review.fields[name]
-        review.fields = review.fields or None
         if review.helpful_votes and not 0 <= review.helpful_votes <= MAX_VOTES:
             self.doubt("helpful_votes", "out of range")
             review.helpful_votes = None

@@ -21,6 +21,7 @@ _TIME = re.compile(
 )
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.]?)(\d{1,2})\2(\d{1,2})")
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/. ] ?(\d{1,2})[-/. ] ?(\d{4}|\d\d)")
+_STARTS_YEAR_LAST = re.compile(rf"\0\s*({_YEAR_LAST.pattern})")
 _PLAIN_ISO = re.compile(r"20\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d)?")
 # A spreadsheet's own count of days, here from 1982 to 2064.
 _SERIAL = re.compile(r"([345]\d{4})(?:[.,](\d+))?")
@@ -46,10 +47,9 @@ _IN_ENGLISH = {word: month for month, words in _FOREIGN_MONTHS.items() for word 
 _LONGEST = 60
 
 
-def numeric_day(cell: str) -> str:
-    """The day of a date whose order may be open, such as 1/2/2024; else nothing."""
-    match = _YEAR_LAST.match(cell.strip())
-    return match[0] if match else ""
+def numeric_days(cells: Iterable[str]) -> list[str]:
+    """The days of those dates whose order may be open, such as 1/2/2024."""
+    return [match[1] for match in _STARTS_YEAR_LAST.finditer("\0" + "\0".join(cells))]
 
 
 def settle_order(days: Iterable[str]) -> DateOrder | Question | None:

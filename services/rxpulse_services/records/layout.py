@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
 from functools import partial
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,7 +15,7 @@ from rxpulse_services.core.fields import AS_LIST, Name
 from rxpulse_services.core.questions import Answer, Question
 from rxpulse_services.records.cells import is_blank
 from rxpulse_services.records.columns import FIELDS, Columns, column_names, headings_in
-from rxpulse_services.records.dates import DateOrder, numeric_day, settle_order
+from rxpulse_services.records.dates import DateOrder, numeric_days, settle_order
 from rxpulse_services.records.header import find_header, is_caption, wording_in
 from rxpulse_services.records.headings import ASPECT_FIELDS, ColumnField
 from rxpulse_services.records.ids import IdTrial
@@ -154,9 +155,10 @@ class Layout:
         rows, skip = self._whole_rows(), len(sampled)
         while batch := list(islice(rows, _ROWS_SAMPLED)):
             for place in {places[field] for field in ASPECT_FIELDS if field in places}:
-                self._ratings[place].update([cells[place][:80] for cells in batch])
+                for cell, count in Counter(map(itemgetter(place), batch)).items():
+                    self._ratings[place][cell[:80]] += count
             if (place := places.get("date", -1)) >= 0:
-                self._days.update(map(numeric_day, {cells[place] for cells in batch}))
+                self._days.update(numeric_days(map(itemgetter(place), batch)))
             if self._trial:
                 texts, drugs = places.get("text"), places.get("drug")
                 self._trial.add(
@@ -166,6 +168,8 @@ class Layout:
                     )
                 )
             for place, wanted in list(lacking.items()):
+                if not any(map(itemgetter(place), batch)):
+                    continue
                 filled = [cells for cells in batch[skip:] if cells[place] and not is_blank(cells[place])][
                     :wanted
                 ]

@@ -69,7 +69,7 @@ class ReviewFile:
     def __iter__(self) -> Iterator[tuple[int, str | None, Review] | Rejected]:
         """Each row's line, drug and review, or why it cannot be used."""
         for row in self.listed():
-            yield row if isinstance(row, Rejected) else (row[0], row[1] and row[1].name, row[2])
+            yield row if isinstance(row, Rejected) else (row[0], row[1].name if row[1] else None, row[2])
 
     def listed(self) -> Iterator[tuple[int, Listing | None, Review] | Rejected]:
         """The same, with the drug as a listing."""
@@ -115,7 +115,7 @@ class ReviewFile:
             if layout.kept:
                 review.fields = {
                     name: value for name, at in layout.kept.items() if (value := _label(cells[at]))
-                }
+                } or None
             try:
                 listing = _listing(*names(cells))
                 checks.check(review)

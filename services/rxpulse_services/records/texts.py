@@ -12,10 +12,13 @@ _TAKEN_DOWN = frozenset({"[deleted]", "[removed]", "[deleted by user]"})
 
 def review_text(cell: str) -> str:
     """A text cell without the label or the quotes that some exports put around it."""
-    text = cell.strip().removeprefix("Comment:")
+    text = cell.strip()
+    if text[:1] not in 'C"[':  # nearly every text
+        return text
+    text = text.removeprefix("Comment:")
     if text.startswith('"') and text.endswith('"') and text.count('"') == 2:
         text = text[1:-1]
-    return "" if len(text) < 20 and text in _TAKEN_DOWN else text
+    return "" if text in _TAKEN_DOWN else text
 
 
 def joined_text(cells: Sequence[str]) -> str:
