@@ -17,7 +17,7 @@ def token_in(response):
 
 def test_nothing_starts_while_a_question_is_open(api, store):
     shown = api.post("/operate/import", files=FILE, headers=OWN)
-    assert "read the ratings as out of 5" in shown.text and "--" not in shown.text
+    assert "out of 10. Please choose one." in shown.text and "--" not in shown.text
     token = token_in(shown)
     form = {"file": token, "action": "confirm", f"{token}.drug": "Zoloft"}
     assert api.post("/operate/import/confirm", data=form, headers=OWN).status_code == 422

@@ -10,6 +10,7 @@ Interface = Literal["command", "rest", "python", "page"]
 Option = Literal["column", "ignore", "scale", "date_order", "sheet", "drug", "dataset"]
 
 _ANY = "NAME"
+_LISTED = ("scale", "date_order", "sheet")  # a page shows their values in a list
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,6 @@ class Answer:
             "column": f"choose the {field} column" if value == _ANY else f"read {named} as the {field}",
             "ignore": f"ignore {named}",
             "scale": f"read the ratings as out of {value}",
-            "date_order": f"read the {'month' if value == 'mdy' else 'day'} first",
-            "sheet": "choose a sheet" if value == _ANY else f"choose the sheet {named}",
             "drug": "name the drug",
             "dataset": "name a data set",
         }
@@ -59,6 +58,8 @@ class Question:
     answers: tuple[Answer, ...]
 
     def worded(self, interface: Interface) -> str:
+        if interface == "page" and all(answer.option in _LISTED for answer in self.answers):
+            return f"{self.open} Please choose one."
         *others, last = (answer.worded(interface) for answer in self.answers)
         choices = f"{', '.join(others)} or {last}" if others else last
         verb = {"command": "Add", "rest": "Send", "python": "Pass", "page": "Please"}[interface]

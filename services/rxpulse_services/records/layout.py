@@ -29,7 +29,7 @@ from rxpulse_services.tables.opening import open_table
 MAX_KEPT = 10
 EVERYTHING: frozenset[ColumnField] = frozenset(FIELDS)
 
-_ROWS_SAMPLED = 1000
+_ROWS_SAMPLED = 400
 _CELLS_SAMPLED = 30_000
 _ENOUGH_VALUES = 5
 _CAPTION_ROWS = 2

@@ -7,6 +7,8 @@ from rxpulse_ml.text.repair import clean_text
 from rxpulse_services.records.cells import is_blank
 from rxpulse_services.records.samples import Sample
 
+_HAS_DIGIT = re.compile(r"\d")
+_PHRASE = re.compile(r"[^\W\d] [a-z]{3}")
 _TAKEN_DOWN = frozenset({"[deleted]", "[removed]", "[deleted by user]"})
 
 
@@ -37,7 +39,11 @@ def writers_columns(columns: Sequence[Sample], drug: Sample | None) -> tuple[lis
     for column in columns:
         if column.usual == "text":
             sure.append(column)
-        elif not column.is_wording or (column.hinted("label") and column.first_person < 0.3):
+        elif (
+            not column.is_wording
+            or (column.hinted("label") and column.first_person < 0.3)
+            or (column.words <= 1 and (column.hinted("id") or column.share(_HAS_DIGIT.search) > 0.5))
+        ):
             continue
         elif column.hinted("not_the_writers") or _is_stock_text(column, drug):
             # It is the best there is if it is, say, the only text and a cleaned one.
@@ -52,7 +58,7 @@ def writers_columns(columns: Sequence[Sample], drug: Sample | None) -> tuple[lis
             doubtful.append(column)
     if all(column.hinted("part") or not column.values for column in sure):
         # A title or an empty column is no reason to pass over the only prose.
-        prose = [c for c in doubtful if c.prose >= 0.5 and not c.hinted("not_the_writers")]
+        prose = [c for c in doubtful if _reads_as_text(c) and not c.hinted("not_the_writers")]
         if len(prose) == 1:
             sure.append(prose[0])
             doubtful.remove(prose[0])
@@ -61,6 +67,10 @@ def writers_columns(columns: Sequence[Sample], drug: Sample | None) -> tuple[lis
         if not any(_is_copy(column, other) for other in kept):
             kept.append(column)
     return sorted(kept, key=lambda column: column.place), doubtful
+
+
+def _reads_as_text(column: Sample) -> bool:
+    return column.prose >= 0.5 or (column.hinted("text") and column.share(_PHRASE.search) >= 0.5)
 
 
 def _is_stock_text(column: Sample, drug: Sample | None) -> bool:
@@ -78,8 +88,7 @@ def _has_few_values(column: Sample) -> bool:
 
 def _is_phrases(column: Sample) -> bool:
     """Short remarks such as "works great", which differ from names in their small letters."""
-    phrases = column.share(lambda value: re.search(r"[^\W\d] [a-z]{3}", value))
-    return phrases >= 0.5 and len(set(column.values)) > len(column.values) / 2
+    return column.share(_PHRASE.search) >= 0.5 and len(set(column.values)) > len(column.values) / 2
 
 
 def _is_copy(column: Sample, other: Sample) -> bool:

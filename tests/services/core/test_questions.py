@@ -28,7 +28,7 @@ ERROR = OpenQuestionError(
         (
             "page",
             "Please read “My say” and “Cons” as the text or ignore “Cons”",
-            "Please read the ratings as out of 5 or read the ratings as out of 10",
+            "Please choose one",
         ),
     ],
 )

@@ -57,6 +57,7 @@ def uses(path, **options):
 
 # heading=kind of values=what it is read as
 LAYOUTS = [
+    "review_id=id=id|drug=drug=drug|Said=short=text|stars=stars=rating",
     "drug=drug=drug|say=text=text|satisfaction_label=likert=ignore|error=reply=ignore|side_effects=more=ignore"
     "|stop_reasons=illness=ignore|reader=id=ignore",
     "BRND_NM=invented=brand|OVRL_STARS=stars=rating|EFCTV_STARS=stars2=effectiveness|CMNT=text=text",
