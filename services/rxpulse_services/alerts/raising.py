@@ -65,8 +65,10 @@ def record_shifts(connection: Connection, facts: Facts, drug: str, shifts: dict[
     """Returns how many of them were news."""
     raised = 0
     for subject, shift in shifts.items():
-        if isinstance(subject, str) or subject == SENTIMENT:
-            kind, concept = "sentiment" if subject == SENTIMENT else subject, None
+        if isinstance(subject, str):
+            kind, concept = str(subject), None
+        elif subject == SENTIMENT:
+            kind, concept = "sentiment", None
         else:
             kind, concept = "side_effect", facts.findings["side_effect"].names[subject]
         since, until, earlier = map(date.fromordinal, (shift.since, shift.until, shift.earlier_since))
