@@ -14,7 +14,21 @@ from rxpulse.views import Views
 from rxpulse_services.alerts.listing import Alert, list_alerts
 from rxpulse_services.core.paging import DEFAULT_LIMIT, EVERY_ROW, Page
 from rxpulse_services.core.settings import Settings, load_settings
-from rxpulse_services.drugs import breakdown, compare, directory, rank, sentiment, side_effects, trend
+from rxpulse_services.drugs import (
+    breakdown,
+    compare,
+    course,
+    directory,
+    doses,
+    rank,
+    rate,
+    sentiment,
+    side_by_side,
+    side_effect,
+    side_effects,
+    topics,
+    trend,
+)
 from rxpulse_services.drugs.classes import ListedClass, list_classes
 from rxpulse_services.drugs.conditions import ListedCondition, list_conditions
 from rxpulse_services.drugs.matches import Matches, search_reviews
@@ -57,6 +71,12 @@ class Store(Views):
     breakdown: Callable[Concatenate[str, ...], Table[breakdown.Breakdown]]
     trend: Callable[Concatenate[str, ...], Table[trend.Trend]]
     side_effects: Callable[Concatenate[str, ...], Table[side_effects.SideEffects]]
+    course: Callable[Concatenate[str, ...], Table[course.Course]]
+    topics: Callable[Concatenate[str, ...], Table[topics.Topics]]
+    doses: Callable[Concatenate[str, ...], Table[doses.Doses]]
+    rate: Callable[Concatenate[str, ...], Table[rate.Rate]]
+    side_effect: Callable[Concatenate[str, ...], Table[side_effect.ReportingDrugs]]
+    side_by_side: Callable[Concatenate[list[str], ...], Table[side_by_side.SideBySide]]
     compare: Callable[Concatenate[list[str], ...], Table[compare.Comparison]]
     rank: Callable[Concatenate[str, ...], Table[rank.Ranking]]
 

@@ -48,7 +48,7 @@ def _method(entry: Entry) -> Any:
         name = checked(Subject, {"name": subject}).name if entry.takes_name else ""
         catch_up(self._store)
         found = view.run(self._store, name, query, None if "limit" in given else EVERY_ROW)
-        return Table(view.table(found), found, view.shown(found, query))
+        return Table(view.table(found, query), found, view.shown(found, query))
 
     described = (f"{name}: {field.description}" for name, field in fields.items() if field.description)
     ask.__name__, ask.__doc__ = entry.name, "\n".join([entry.summary, "", *described])

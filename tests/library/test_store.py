@@ -11,7 +11,8 @@ from rxpulse_services.models.registry import set_alias
 from rxpulse_services.startup import open_store
 from tests.support.reviews import invented_rows, write_csv
 
-ARGUMENTS = {"name": "a", "condition": "gout", "drugs": ["a", "b"]}
+ARGUMENTS = {"name": "a", "condition": "gout", "drugs": ["a", "b"], "term": "nausea"}
+OPTIONS = {"breakdown": {"by": "sex"}, "rate": {"of": "nausea"}}
 
 
 @pytest.fixture
@@ -30,7 +31,7 @@ def test_importing_it_loads_no_heavy_library():
 def test_every_view_is_a_typed_method_whose_table_becomes_a_frame(opened):
     for entry in VIEWS:
         method = getattr(opened, entry.name)
-        table = method(ARGUMENTS[entry.argument], **({"by": "sex"} if entry.name == "breakdown" else {}))
+        table = method(ARGUMENTS[entry.argument], **OPTIONS.get(entry.name, {}))
         assert entry.name in rxpulse.Store.__annotations__ and entry.summary in method.__doc__
         assert table.to_pandas().shape == table.to_polars().shape == (len(table), len(table.columns))
         assert "<table>" in table._repr_html_() and table.answer.notice in repr(table)

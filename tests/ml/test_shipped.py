@@ -32,8 +32,7 @@ def test_both_models_fit_in_thirty_megabytes():
 def test_production_gets_paper_1s_error_cases_right(kind):
     answers = classify_many(MODELS["production"], [text for _, text in SUITE[kind]])
     for (mark, text), answer in zip(SUITE[kind], answers, strict=True):
-        right = answer["label"] == ("positive" if "+" in mark else "negative")
-        assert right == ("!" not in mark), text
+        assert answer["label"] == ("positive" if mark == "+" else "negative"), text
 
 
 @pytest.mark.parametrize("alias", MODELS)

@@ -1,5 +1,6 @@
 """A route for each view."""
 
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Response
@@ -13,7 +14,7 @@ from rxpulse_services.drugs.catalog import VIEWS, Entry
 
 router = APIRouter(tags=["drugs"], responses=FILES)
 
-_EXAMPLES = {"name": "lisinopril", "condition": "Depression"}
+_EXAMPLES = {"name": "lisinopril", "condition": "Depression", "term": "hair loss"}
 
 
 def _add_route(entry: Entry) -> None:
@@ -21,7 +22,7 @@ def _add_route(entry: Entry) -> None:
 
     def named(store: AppStore, name: Any, query: Any) -> Response:
         found = view.run(store, name, query, None if query.format == "json" else EVERY_ROW)
-        return answer(found, query, entry.name.replace("_", "-"), view.table)
+        return answer(found, query, entry.name.replace("_", "-"), partial(view.table, filters=query))
 
     def unnamed(store: AppStore, query: Any) -> Response:
         return named(store, "", query)

@@ -46,7 +46,7 @@ def _view_command(entries: list[Entry]) -> Callable[..., None]:
         view = [entry.view for entry in entries if entry is first or _is_meant(entry, given)][-1]
         query = view.query(**given)
         found = view.run(question.store(), subject if first.takes_name else "", query, question.rows(limit))
-        question.reply(found, lambda _: _show(view.shown(found, query)), view.table)
+        question.reply(found, lambda _: _show(view.shown(found, query)), lambda _: view.table(found, query))
 
     def whole(question: Question, subject: Any) -> None:
         ask(question, subject)

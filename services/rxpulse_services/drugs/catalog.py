@@ -50,6 +50,44 @@ VIEWS = (
         "What reviewers report, the ratings that go with it, and how unusual it is.",
     ),
     Entry(
+        "course",
+        "course",
+        "/drugs/{name}/course",
+        "Why people stop a drug, what they switch to, and what they come from.",
+    ),
+    Entry(
+        "topics",
+        "topics",
+        "/drugs/{name}/topics",
+        "What reviewers praise and complain of, with its ratings and its trend.",
+    ),
+    Entry(
+        "doses",
+        "doses",
+        "/drugs/{name}/doses",
+        "Satisfaction and side effects by the dose that reviews state.",
+    ),
+    Entry(
+        "rate",
+        "rate",
+        "/drugs/{name}/rate",
+        "One side effect's or other finding's share, over time or by group.",
+    ),
+    Entry(
+        "side_effect",
+        "side-effect",
+        "/side-effects/{name}/drugs",
+        "The drugs whose reviewers most often report a side effect or a group of them.",
+        "term",
+    ),
+    Entry(
+        "side_by_side",
+        "side-by-side",
+        "/compare/findings",
+        "Several drugs' side effects, reasons for stopping or topics.",
+        "drugs",
+    ),
+    Entry(
         "compare", "compare", "/compare", "Drugs side by side, with intervals on the differences.", "drugs"
     ),
     Entry(

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from rxpulse_ml.labels import Aspect
 from rxpulse_services.drugs.summaries import Summary
 from rxpulse_services.names.subjects import AnsweredSubject
+from rxpulse_services.reviews.filters import FilterValues
+from rxpulse_services.reviews.quotations import Quotation
 from rxpulse_services.statistics.differences import Difference
 from rxpulse_services.statistics.shares import Share
 
@@ -54,3 +56,13 @@ def points(found: Difference | None) -> str:
     if found is None:
         return "–"
     return f"{100 * found.difference:+z.1f} ({100 * found.low:+z.1f} to {100 * found.high:+z.1f})"
+
+
+def quoted(name: str, quotation: Quotation) -> str:
+    return f"{name.replace('_', ' ')}: “{' '.join(quotation.text.split())}” (review {quotation.review_id})"
+
+
+def in_words(given: FilterValues) -> str:
+    """The filters in force, as `sex: Female; condition: gout, acne`."""
+    listed = {name: value if isinstance(value, list) else [value] for name, value in given.items()}
+    return "; ".join(f"{name}: {', '.join(map(str, values))}" for name, values in listed.items())

@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from rxpulse_ml.labels import Aspect
-from rxpulse_ml.side_effects.vocabulary import concepts
+from rxpulse_ml.side_effects.vocabulary import concepts, groups
 from rxpulse_services.core.fields import Name
 from rxpulse_services.core.paging import Page, Paging, page_by_rank
 from rxpulse_services.drugs.answers import SubjectAnswer, about
 from rxpulse_services.drugs.background import Against, Background, background_of
-from rxpulse_services.drugs.display import Display, Grid, interval, points
+from rxpulse_services.drugs.display import Display, Grid, interval, points, quoted
 from rxpulse_services.drugs.rows import Record, flat
 from rxpulse_services.drugs.summaries import Counted, one_group, reviews_link, star_counts
+from rxpulse_services.drugs.tallies import Cohort, Tally, tally_grid
 from rxpulse_services.drugs.view import View
 from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.reviews.filters import Filters
@@ -26,7 +27,7 @@ from rxpulse_services.statistics.differences import Difference, difference_of
 from rxpulse_services.statistics.disproportionality import Disproportionality, disproportionality
 from rxpulse_services.statistics.shares import Share, share_of
 
-_QUOTED, _QUOTED_EFFECTS = 3, 5
+_QUOTED_EFFECTS = 5
 
 
 class SideEffectOptions(Paging):
@@ -34,14 +35,16 @@ class SideEffectOptions(Paging):
     drug_class: Name | None = Field(
         None, description="The class or collection that `against` refers to. By default, the main class."
     )
-    sort: Literal["reviews", "impact", "signal"] = Field(
-        "reviews", description="Most reported; most weight on the ratings; most disproportionate."
+    sort: Literal["reviews", "impact", "signal", "serious"] = Field(
+        "reviews",
+        description="Most reported; most weight on the ratings; most disproportionate; serious events first.",
     )
 
 
 class SideEffect(Counted):
     concept: str
     body_system: str
+    serious: bool = Field(description="Of the group `serious`: a report to read, whatever its count.")
     share: Share = Field(description="Of the reviews whose text was read.")
     positive_with: Share = Field(description="The positive share of the stars, among those who report it.")
     positive_without: Share
@@ -60,6 +63,9 @@ class SideEffects(SubjectAnswer, Page[SideEffect], Counted):
     aspect: Aspect
     waiting: int = Field(description="Reviews with text that has yet to be read.")
     background: Background
+    serious: list[Tally] = Field(description="The serious events among all of `items`' pages.")
+    withdrawal: list[Tally] = Field(description="On stopping or missing a dose. These are no side effects.")
+    wanted: list[Tally] = Field(description="Effects that the writers welcome. These are no side effects.")
 
 
 def side_effects(selection: Selection, options: SideEffectOptions) -> SideEffects:
@@ -78,6 +84,7 @@ def side_effects(selection: Selection, options: SideEffectOptions) -> SideEffect
         SideEffect(
             concept=concept,
             body_system=concepts().get(concept, "other"),  # an outgoing reader may know other concepts
+            serious=concept in groups()["serious"],
             reviews=counts[code],
             share=share_of(counts[code], len(ids)),
             disproportionality=unusual[code],
@@ -90,8 +97,8 @@ def side_effects(selection: Selection, options: SideEffectOptions) -> SideEffect
     page = page_by_rank(
         sorted(effects, key=lambda effect: _order(effect, options.sort)), options.limit, options.cursor
     )
-    quoted = {e.concept: facts.newest_first(found.of([e.concept]).reviews, _QUOTED) for e in page.items}
-    for effect, examples in zip(page.items, quotations(selection.pool.store, quoted), strict=True):
+    said = quotations(selection.pool.store, found, "side_effect", [effect.concept for effect in page.items])
+    for effect, examples in zip(page.items, said, strict=True):
         effect.quotations = examples
     return SideEffects(
         **dict(page),
@@ -99,6 +106,13 @@ def side_effects(selection: Selection, options: SideEffectOptions) -> SideEffect
         reviews=len(ids),
         waiting=int(np.count_nonzero(facts["status"].take(selected))) - len(ids),
         background=background,
+        serious=[
+            t
+            for t in Cohort(facts, ids, selection.subject.name, given).tallies("side_effect")
+            if t.name in groups()["serious"]
+        ],
+        withdrawal=Cohort.read_for(selection, "withdrawal_effect").tallies("withdrawal_effect"),
+        wanted=Cohort.read_for(selection, "wanted_effect").tallies("wanted_effect"),
         **reviews_link(selection.subject.name, given),
         **about(selection, ids),
     )
@@ -125,7 +139,12 @@ def _ratings(having: NDArray[np.intp], everyone: NDArray[np.intp]) -> dict[str, 
 
 def _order(effect: SideEffect, sort: str) -> tuple[float, int, str]:
     unusual = effect.disproportionality
-    first = {"reviews": 0, "impact": effect.impact or 0, "signal": -unusual.ic025 if unusual else 0}[sort]
+    first = {
+        "reviews": 0,
+        "impact": effect.impact or 0,
+        "signal": -unusual.ic025 if unusual else 0,
+        "serious": -effect.serious,
+    }[sort]
     return first, -effect.reviews, effect.concept
 
 
@@ -158,11 +177,20 @@ def _display(found: SideEffects, _: Filters) -> Display:
     return [
         f"{found.subject.name}: {found.reviews:,} texts read, {found.waiting:,} waiting. "
         f"Compared with: {found.background.description} ({found.background.reviews:,} texts).",
+        *([tally_grid("Serious events", found.serious[:_QUOTED_EFFECTS])] if found.serious else []),
         Grid((*headings, "PRR", "IC025", "Signal"), rows),
         *(
-            f"{effect.concept}: “{' '.join(quotation.text.split())}” (review {quotation.review_id})"
-            for effect in found.items[:_QUOTED_EFFECTS]
-            for quotation in effect.quotations[:1]
+            tally_grid(title, tallies[:_QUOTED_EFFECTS])
+            for title, tallies in (
+                ("On stopping or missing a dose", found.withdrawal),
+                ("Wanted", found.wanted),
+            )
+            if tallies
+        ),
+        *(
+            quoted(e.concept, quotation)
+            for e in found.items[:_QUOTED_EFFECTS]
+            for quotation in e.quotations[:1]
         ),
     ]
 

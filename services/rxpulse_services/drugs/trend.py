@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from datetime import date
-from typing import Any, Literal
+from typing import Any, ClassVar
 
-import numpy as np
 from pydantic import BaseModel, Field
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.labels import ASPECTS, LABELS, Aspect
 from rxpulse_services.core.fields import Strict
 from rxpulse_services.drugs.answers import Period, SubjectAnswer, about
+from rxpulse_services.drugs.change import ChangeTest, change_test
 from rxpulse_services.drugs.display import FIGURES, Display, Grid, figures
 from rxpulse_services.drugs.grouping import MAX_GROUPS, within_period
 from rxpulse_services.drugs.rows import Record, by_aspect
@@ -20,12 +20,8 @@ from rxpulse_services.facts.building import UNRATED
 from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.reviews.filters import Filters, FilterValues
 from rxpulse_services.reviews.selection import Selection
-from rxpulse_services.statistics.differences import Difference
-from rxpulse_services.statistics.periods import Interval, main_span, period_name, period_numbers
-from rxpulse_services.statistics.shares import Shares, Z
-
-_FEWEST_TESTED = 20
-_SHORTEST_DAYS = 28
+from rxpulse_services.statistics.periods import Interval, period_name, period_numbers
+from rxpulse_services.statistics.shares import Shares
 
 
 class TrendOptions(Strict):
@@ -50,34 +46,11 @@ class Point(BaseModel):
         return Summary.model_validate(dict(self)) if self.covered else None
 
 
-class TrendTest(BaseModel):
-    """A straight line through whether each review's stars are positive, against its day."""
+class TrendTest(ChangeTest):
+    """Of whether each review's stars are positive."""
 
+    measure: ClassVar[str] = "The positive share"
     aspect: Aspect
-    n: int
-    period: Period = Field(description="Of the ratings, without a few stray ones at either end.")
-    change: Difference = Field(
-        description="In the positive share, along the line from end to end of `period`."
-    )
-    change_per_year: float = Field(description="The slope. Quote `change` where `period` is under a year.")
-    low: float
-    high: float
-    p_value: float = Field(description="Cochran–Armitage, two-sided.")
-    direction: Literal["rising", "falling", "no clear change"]
-
-    @property
-    def movement(self) -> str:
-        """In words. A slope that was seen for less than a year is not stretched to one."""
-        since, until = self.period.since, self.period.until
-        yearly = Difference(difference=self.change_per_year, low=self.low, high=self.high)
-        found, when = (
-            (yearly, "a year") if (until - since).days >= 365 else (self.change, f"from {since} to {until}")
-        )
-        chance = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.3f}"
-        return (
-            f"The positive share moves {100 * found.difference:+z.1f} points {when} "
-            f"({100 * found.low:+z.1f} to {100 * found.high:+z.1f}, {chance})"
-        )
 
 
 class Trend(SubjectAnswer):
@@ -104,34 +77,11 @@ def trend(selection: Selection, options: TrendOptions) -> Trend:
 
 
 def trend_test(facts: Facts, ids: Ids, aspect: Aspect) -> TrendTest | None:
-    from scipy.special import ndtr
-
-    labels, days = facts[aspect].take(ids), facts["day"].take(ids)
-    rated = (labels != UNRATED) & (days != 0)
-    positive, days = (labels[rated] == LABELS.index("positive")).astype(float), days[rated]
-    if len(days) < _FEWEST_TESTED or not positive.var():
-        return None
-    since, until = main_span(days)
-    if until - since < _SHORTEST_DAYS:
-        return None
-    years = (days - days.mean()) / 365.25
-    spread = (years * years).sum()
-    slope = (years * positive).sum() / spread
-    # The test's own variance, so the interval leaves out zero exactly when p is under 0.05.
-    error = np.sqrt(positive.var() / spread)
-    low, high = slope - Z * error, slope + Z * error
-    change, least, most = (np.array([slope, low, high]) * (until - since) / 365.25).clip(-1, 1)
-    return TrendTest(
-        aspect=aspect,
-        n=len(days),
-        period=Period(since=date.fromordinal(since), until=date.fromordinal(until)),
-        change=Difference(difference=change, low=least, high=most),
-        change_per_year=slope,
-        low=low,
-        high=high,
-        p_value=2 * ndtr(-abs(slope) / error),
-        direction="rising" if low > 0 else "falling" if high < 0 else "no clear change",
+    labels = facts[aspect].take(ids)
+    test = change_test(
+        facts["day"].take(ids[labels != UNRATED]), labels[labels != UNRATED] == LABELS.index("positive")
     )
+    return TrendTest(**dict(test), aspect=aspect) if test else None
 
 
 def _points(selection: Selection, ids: Ids, interval: Interval) -> list[Point]:

@@ -7,10 +7,11 @@ from typing import Any, Generic, TypeVar, cast
 
 from pydantic import BaseModel, create_model
 
+from rxpulse_services import __version__
 from rxpulse_services.core.fields import Strict
 from rxpulse_services.db.store import Store
 from rxpulse_services.drugs.answers import Answer, SubjectAnswer
-from rxpulse_services.drugs.display import Display, subject_lines
+from rxpulse_services.drugs.display import Display, in_words, subject_lines
 from rxpulse_services.drugs.rows import Record
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.selection import Selection, select_subject
@@ -54,8 +55,11 @@ class View(Generic[OptionsT, AnswerT]):
         about = subject_lines(answer.subject) if isinstance(answer, SubjectAnswer) else []
         return [*self.display(answer, filters), *about, answer.notice]
 
-    def table(self, answer: AnswerT) -> Table:
+    def table(self, answer: AnswerT, filters: Filters) -> Table:
+        """Every row states how it came about, so that one copied out still does."""
         about = {"model": answer.model, "reader": answer.reader, "notice": answer.notice}
         if isinstance(answer, SubjectAnswer):
             about |= {"subject": answer.subject.name, "subject_kind": answer.subject.kind}
+        about |= {"filters": in_words(filters.given()) or "none"}
+        about |= {"as_of": answer.as_of.date().isoformat(), "rxpulse_version": __version__}
         return Table.of([record | about for record in self.rows(answer)])

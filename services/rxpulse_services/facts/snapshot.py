@@ -209,7 +209,8 @@ def _refreshed(connection: Connection, cache: _Cache) -> Facts:
     conditions = ConditionIndex(cache.traits["condition"].names, condition_names(connection))
     arrays["condition_label"] = arrays["condition"]
     arrays["condition"] = conditions.of_label.take(arrays["condition_label"])
-    traits = cache.traits | {"condition": Codes(condition.name for condition in conditions.conditions)}
+    traits = dict(cache.traits)
+    traits["condition"] = Codes(condition.name for condition in conditions.conditions)
     pairs = list(cache.codes_of("field.pair"))
     return Facts(
         revision, model, readers, arrays, findings, traits, conditions, drugs, products, link_drugs, pairs

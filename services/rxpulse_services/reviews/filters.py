@@ -117,7 +117,10 @@ class Filters(FindingFilters):
 
     def given(self) -> FilterValues:
         """The filters in force, without whatever a subclass adds."""
-        return self.model_dump(mode="json", include=set(Filters.model_fields), exclude_defaults=True)
+        values = self.model_dump(mode="json", include=set(Filters.model_fields), exclude_defaults=True)
+        return {
+            name: value for name, value in values.items() if value != []
+        }  # a serializer hides q's default
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

@@ -147,15 +147,21 @@ class Selection:
         """Another subject's reviews, under the same filters and at the same moment."""
         return select_subject(self.pool.store, name, self.filters, self.facts)
 
+    def everything(self) -> "Selection":
+        """All drugs' reviews under the same filters, less those that name a part of the subject."""
+        return select_all(self.pool.store, self._shared_filters, self.facts)
+
+    @property
+    def _shared_filters(self) -> Filters:
+        return self.filters.but(product=None, only_product=None, only_brand=None, only_drug=None)
+
     def background(self, *, within: str | None = None, outside: str | None = None, **changes: Any) -> Ids:
         """The other drugs' reviews that pass the same filters, within or outside a class if one is named.
 
         Filters that name a part of the subject are dropped. A brand's own ingredient is no other drug.
         """
         store, facts = self.pool.store, self.facts
-        filters = self.filters.but(
-            product=None, only_product=None, only_brand=None, only_drug=None, **changes
-        )
+        filters = self._shared_filters.but(**changes)
         others = (
             select_subject(store, within, filters, facts) if within else select_all(store, filters, facts)
         )

@@ -42,7 +42,7 @@ def test_a_drugs_side_effects(store, load, across_blocks):
     assert not dizziness.disproportionality.signal
     assert [(q.text, q.text[q.start : q.end][-5:]) for q in cough.quotations] == [
         ("Then it gave me a dry cough.", "cough")
-    ] * 3
+    ]  # thirty reviews say it in the same words
     assert {review.text for review in list_reviews(store, "a", Filters(**cough.filters)).items} == {COUGH}
     assert list_reviews(store, "a", Filters(**found.filters)).total == 100
     assert list_reviews(store, "a", Filters(without_side_effect="Cough")).total == 70

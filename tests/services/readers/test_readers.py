@@ -74,7 +74,7 @@ def test_a_new_reader_is_stored_counted_listed_and_quoted(store, load, install):
     assert counts(store, "colour") == (3, {"red": 2})
     colours = current_facts(store).findings["colour"]
     assert colours.confidences.tolist() == [TEXT.rindex("red")] * 2
-    [[quoted, _]] = quotations(store, {"red": colours.reviews}, "colour")
+    [[quoted]] = quotations(store, colours, "colour", ["red"])  # both reviews say it in the same words
     assert (quoted.text[: quoted.start], quoted.text[quoted.end :]) == (TEXT[11:-9], " rash.")
     review = next(review for review in list_reviews(store, "a").items if review.text == TEXT)
     assert [TEXT[f.start : f.end] for f in review.findings if f.kind == "colour"] == ["red", "red"]
