@@ -107,4 +107,8 @@ def test_the_brand_table_agrees_with_the_fda(data):
         name for name in checked if not any(agrees(known_names()[name], i) for i in ingredients[name])
     }
     # The FDA gives a chemical synonym for these, and calls one combination plain "hydrocodone".
-    assert differing == {"iron dextran", "infed", "venofer", "trilipix", "fenofibric acid", "hydrocodone"}
+    named_otherwise = {"iron dextran", "infed", "venofer", "ferrlecit", "trilipix", "fenofibric acid"}
+    named_otherwise |= {"depacon", "myfortic", "mycophenolic acid", "hydrocodone"}
+    # It lists each electrolyte of these.
+    bowel_preparations = {"colyte", "golytely", "halflytely", "moviprep", "nulytely", "plenvu", "trilyte"}
+    assert differing == named_otherwise | bowel_preparations

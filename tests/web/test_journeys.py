@@ -32,7 +32,7 @@ def test_from_an_empty_install_to_a_drugs_reviews(visit, webmd, tmp_path):
         expect(page.locator("#names option[value=zoloft]")).to_have_text("sertraline")
         page.get_by_label("Find a drug").fill("zoloft")
         page.keyboard.press("Enter")
-        expect(page.locator("h1")).to_have_text("Sertraline")
+        expect(page.locator("h1")).to_have_text("Zoloft")
         page.select_option("[name=sex]", "Female")
         click(page, "Apply", "button")
         expect(page).to_have_url(re.compile("sex=Female"))
