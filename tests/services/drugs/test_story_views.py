@@ -128,4 +128,4 @@ def test_quotations_are_whole_tidy_and_varied(store, load):
     analyse_reviews(store)
     cough = side_effects.VIEW.ask(store, "lisinopril").items[0]
     said = [quotation.text.replace("three", "two") for quotation in cough.quotations]
-    assert (sorted(said[:2]), said[2:]) == (tidy, [texts[0]])
+    assert sorted(said) == tidy
