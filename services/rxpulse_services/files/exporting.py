@@ -37,9 +37,10 @@ _FULL: dict[str, type] = {
     "review_id": int,
     "side_effects": str,
     **{f"text_{aspect}_{label}": float for aspect in ASPECTS for label in LABELS},
-    **dict.fromkeys(("model", "source_id", "ingredient", "brand"), str),
+    "model": str,
     **finding_columns(),  # `side_effects` keeps its place above
-    "reader": str,
+    "reader": str,  # an import passes over all from the scores to here
+    **dict.fromkeys(("source_id", "ingredient", "brand"), str),
 }
 _PAPER: dict[str, type] = dict.fromkeys(("comment", "date", "drug"), str)
 _PAPER |= dict.fromkeys(("effectiveness", "ease of use", "satisfaction"), int)
@@ -140,10 +141,10 @@ def _full_cells(
         effects,
         *(review.probabilities.get(aspect, {}).get(label) for aspect in ASPECTS for label in LABELS),
         review.model,
-        review.source_id,
-        *names,
         *others,
         reader if review.read_for else "not analysed" if review.text else None,
+        review.source_id,
+        *names,
     ]
 
 
