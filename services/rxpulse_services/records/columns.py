@@ -99,6 +99,10 @@ class Columns:
         self._find_id()
 
     @property
+    def from_us(self) -> bool:
+        return self._keys >= {"reviewid", "text"} and len(self._keys & {"scale", "model", "sideeffects"}) > 1
+
+    @property
     def from_drugs_com(self) -> bool:
         return self._keys >= _DRUGS_COM_HEADINGS
 
@@ -154,14 +158,14 @@ class Columns:
             ends = [c.place for c in self.samples if c.name.rpartition("rxpulse_")[2] in ("error", "reader")]
             added = {*ours, *range(ours[-1], max(ends, default=0) + 1)}
             self._free = [column for column in self._free if column.place not in added]
-        if self._keys >= {"reviewid", "text"} and len(self._keys & {"scale", "model", "sideeffects"}) > 1:
+        if self.from_us:
             self.kept += [c for c in self._free if c.name.startswith(KEPT_PREFIX) and c not in self.kept]
             self._free = [c for c in self._free if c.usual or c.name == "ingredient"]
 
     def _take_usual(self) -> None:
         for field in FIELDS:
             named = [column for column in self._free if column.usual == field]
-            if field in self.found or field == "text":
+            if field in self.found or field == "text" or (field == "id" and not self.from_us):
                 continue
             if field in RATING_FIELDS:
                 named = [column for column in named if not column.values or _holds_stars(column, 0.01)]

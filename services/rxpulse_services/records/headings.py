@@ -46,7 +46,7 @@ _USUAL: dict[ColumnField, str] = {
     "time_on_drug": "timeondrug timeonmedication timerange",
     "helpful_votes": "helpfulvotes usefulcount helpfulcount foundhelpfulcount helpful",
     "source": "source",
-    "id": "sourceid siteid",
+    "id": "sourceid",
 }
 _FIELDS = {spelling: field for field, spellings in _USUAL.items() for spelling in spellings.split()}
 

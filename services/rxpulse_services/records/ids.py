@@ -9,7 +9,7 @@ from rxpulse_services.records.checks import MAX_ID_LENGTH
 from rxpulse_services.records.headings import header_key
 from rxpulse_services.records.samples import Sample
 
-_BARE = frozenset({"id", "uuid", "guid", "uniqueid", "recordid"})
+_BARE = frozenset({"id", "uuid", "guid", "uniqueid", "recordid", "sourceid"})
 _OF_SOMETHING_ELSE = re.compile("user|author|customer|patient|drug|product|parent|thread|link|form|row|line")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)  # by a spreadsheet, so that many are alike
 _DISTINCTIVE_LENGTH = 80

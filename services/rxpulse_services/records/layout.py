@@ -145,7 +145,7 @@ class Layout:
         """Count what only the whole file shows. Returns rows that fill the columns left empty so far."""
         self._ratings: defaultdict[int, Counter[str]] = defaultdict(Counter)
         self._days: set[str] = set()
-        guessed_id = None if "id" in self._options.columns else self.columns.one("id")
+        guessed_id = None if "id" in self._options.columns or self.columns.from_us else self.columns.one("id")
         self._trial = guessed_id and IdTrial(guessed_id)
         places = self.places
         lacking = {c.place: _ENOUGH_VALUES for c in self.columns.samples if len(c.values) < _ENOUGH_VALUES}

@@ -57,6 +57,7 @@ def uses(path, **options):
 
 # heading=kind of values=what it is read as
 LAYOUTS = [
+    "source_id=counter=ignore|drug=drug=drug|text=text=text",
     "review_id=id=id|drug=drug=drug|Said=short=text|stars=stars=rating",
     "drug=drug=drug|say=text=text|satisfaction_label=likert=ignore|error=reply=ignore|side_effects=more=ignore"
     "|stop_reasons=illness=ignore|reader=id=ignore",
