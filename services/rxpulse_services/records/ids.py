@@ -9,7 +9,7 @@ from rxpulse_services.records.checks import MAX_ID_LENGTH
 from rxpulse_services.records.headings import header_key
 from rxpulse_services.records.samples import Sample
 
-_BARE = frozenset({"id", "uuid", "guid", "uniqueid", "recordid", "sourceid"})
+_BARE = frozenset({"id", "uuid", "guid", "uniqueid", "recordid"})
 _OF_SOMETHING_ELSE = re.compile("user|author|customer|patient|drug|product|parent|thread|link|form|row|line")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)  # by a spreadsheet, so that many are alike
 _DISTINCTIVE_LENGTH = 80
@@ -25,7 +25,8 @@ def site_id(cell: str) -> str | None:
 def names_reviews(column: Sample) -> bool:
     """By its heading, as `review_id` does."""
     key = header_key(column.name).replace("userreview", "review")
-    return column.hints >= {"id", "review_id"} and not _OF_SOMETHING_ELSE.search(key)
+    named = column.hints >= {"id", "review_id"} and not _OF_SOMETHING_ELSE.search(key)
+    return named or column.usual == "id"
 
 
 def could_be_ids(column: Sample) -> bool:
