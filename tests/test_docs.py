@@ -62,7 +62,9 @@ def test_the_examples_run(tmp_path):
     def run(line):
         assert subprocess.check_output(["sh", "-c", line], cwd=tmp_path, env=env) or " -o " in line
 
-    commands = [examples(name, "sh") for name in ("files", "evaluation", "statistics")]
+    commands = [
+        examples(name, "sh") for name in ("files", "evaluation", "statistics", "questions", "conditions")
+    ]
     commands += [examples("models", "sh")[:2], examples("operations", "sh")[1:]]
     for line in "".join(chain.from_iterable(commands)).splitlines():
         run(line)
@@ -75,3 +77,16 @@ def test_the_examples_run(tmp_path):
                     "localhost:8000", f"127.0.0.1:{api.base_url.port}"
                 )
             )
+
+
+def test_the_example_script_runs(tmp_path):
+    stopped = {
+        "drug": "lisinopril",
+        "text": "I stopped taking it because it gave me a dry cough.",
+        "satisfaction": 1,
+    }
+    reviews = write_csv(tmp_path / "reviews.csv", [stopped] * 2)
+    script = ROOT / "examples" / "why_people_stop.py"
+    assert "2 stopped for side_effects" in subprocess.check_output(
+        [sys.executable, script, reviews, "lisinopril"], text=True
+    )

@@ -10,7 +10,7 @@ from typing import Any, Concatenate
 from rxpulse.keywords import checked
 from rxpulse.table import Table
 from rxpulse.texts import analyse_with
-from rxpulse.views import Views
+from rxpulse.views import Subject, Views
 from rxpulse_services.alerts.listing import Alert, list_alerts
 from rxpulse_services.core.paging import DEFAULT_LIMIT, EVERY_ROW, Page
 from rxpulse_services.core.settings import Settings, load_settings
@@ -42,10 +42,12 @@ from rxpulse_services.names.condition_corrections import (
     correct_condition,
     undo_condition_correction,
 )
+from rxpulse_services.names.mapping import DrugName, correct_name, show_name, undo_correction
 from rxpulse_services.reviews.browse import Ordered, Sort
 from rxpulse_services.reviews.corrections import Correction, correct_finding, list_corrections
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.imports import Import, list_imports
+from rxpulse_services.reviews.moderation import erase_review
 from rxpulse_services.reviews.selection import select_all, select_subject
 from rxpulse_services.reviews.texts import Result
 from rxpulse_services.reviews.undoing import Part, Undone, undo_import
@@ -141,6 +143,17 @@ class Store(Views):
         """Stop counting a review's finding, as in `correct(7, "side_effect", "nausea")`, or undo that."""
         catch_up(self._store)
         correct_finding(self._store, int(review_id), kind, value, wrong=wrong)
+
+    def erase(self, review_id: int) -> list[int]:
+        """Remove a review for good. Returns its id and those of its reposts, which go with it."""
+        return erase_review(self._store, int(review_id))
+
+    def correct_name(self, name: str, drug: str | None) -> DrugName:
+        """File a name under another drug, or with None undo that. Stored reviews move at once."""
+        if drug is None:
+            undo_correction(self._store, name)
+            return show_name(self._store, name)
+        return correct_name(self._store, *(checked(Subject, {"name": one}).name for one in (name, drug)))
 
     def corrections(self) -> Table[Page[Correction]]:
         """The findings that are marked as wrong, newest first."""
