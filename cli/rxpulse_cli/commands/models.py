@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rxpulse_cli.output import Json, answer, percent, print_json, print_table
+from rxpulse_cli.output import Json, answer, percent, print_json, print_table, say
 from rxpulse_cli.stores import analyse_if_quick, open_store
 
 if TYPE_CHECKING:
@@ -80,9 +80,8 @@ def compare(
                 result.winner or "neither",
             )
         )
-    return print_table(
-        (f"Accuracy, {found.classes} classes", "n", *found.versions, "Majority", "p", "Better"), rows
-    )
+    print_table((f"Accuracy, {found.classes} classes", "n", *found.versions, "Majority", "p", "Better"), rows)
+    return say(found.verdict)
 
 
 @models.command()

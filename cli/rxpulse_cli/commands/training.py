@@ -56,8 +56,11 @@ def recipes(
         )
     if as_json:
         return print_json({"items": describe_recipes()})
-    rows = [(r.name, r.summary, "yes" if r.needs_train_extra else "") for r in describe_recipes()]
-    return print_table(("Recipe", "", "Needs the train extra"), rows)
+    rows = [
+        (r.name, f"{r.summary}. {r.purpose}.", r.takes, "yes" if r.available else "needs the train extra")
+        for r in describe_recipes()
+    ]
+    return print_table(("Recipe", "", "For 10,000 texts", "Runs here"), rows)
 
 
 @app.command()

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, Field
-from scipy.stats import binomtest
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.examples import UNLABELLED, Examples
@@ -32,6 +31,8 @@ class Comparison(BaseModel):
 
 def compare_models(first: Model, second: Model, examples: Examples) -> Comparison:
     """Measured on the permanent test part, less anything that either model was trained on."""
+    from scipy.stats import binomtest  # slow to import, and a server only reads the results
+
     if first.version == second.version:
         raise InvalidInputError(f"Both names stand for {first.version}. Name two versions.")
     shared = tuple(aspect for aspect in first.manifest.aspects if aspect in second.manifest.aspects)

@@ -6,7 +6,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from rxpulse_ml.errors import InvalidInputError, MissingExtraError
 from rxpulse_ml.labels import Task
@@ -17,8 +17,18 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class Use:
+    purpose: str
+    takes: str  # roughly, to train on 10,000 texts with two cores
+
+
+_SECONDS, _MINUTES, _LONG = "under a minute", "a few minutes", "ten minutes or more"
+
+
+@dataclass(frozen=True)
 class Recipe:
     summary: str
+    use: Use
     classifier: str  # "module:Class" within this package
     defaults: Mapping[str, Any] = field(default_factory=dict)
 
@@ -28,17 +38,22 @@ _FOREST, _SVM, _HYPERPLANES = (
     "svm:SvmClassifier",
     "hyperplanes:HyperplaneClassifier",
 )
+_FOR_PAPER_1, _FOR_PAPER_2 = "Reproduces paper 1", "Reproduces paper 2"
 _PAPER_1 = {"cleaning": PAPER_1_CLEANING}
 _FEATURES = {
     "counts": {"cleaning": PAPER_2_CLEANING, "features": "counts", "ngrams": 2, "min_texts": 4},
     "tfidf": {"cleaning": PAPER_2_CLEANING, "features": "tfidf", "ngrams": 2, "max_features": 12_000},
 }
-_LEARNERS: dict[str, tuple[str, dict[str, Any]]] = {
-    "random-forest": (_FOREST, {"criterion": "entropy"}),
-    "svm": (_SVM, {}),
+_LEARNERS: dict[str, tuple[str, str, dict[str, Any]]] = {
+    "random-forest": ("Random forest", _FOREST, {"criterion": "entropy"}),
+    "svm": ("SVM", _SVM, {}),
     **{
-        name: (_HYPERPLANES, {"learner": name})
-        for name in ("passive-aggressive", "logistic-regression", "sgd")
+        name: (title, _HYPERPLANES, {"learner": name})
+        for name, title in (
+            ("passive-aggressive", "Passive-aggressive learner"),
+            ("logistic-regression", "Logistic regression"),
+            ("sgd", "Stochastic gradient descent"),
+        )
     },
 }
 _RECURRENT = {
@@ -56,21 +71,35 @@ _EMBEDDINGS: dict[str, dict[str, Any]] = {
 
 PAPER_1_RECIPES = {
     "naive-bayes": Recipe(
-        "Multinomial Naive Bayes on word counts", "naive_bayes:NaiveBayesClassifier", _PAPER_1
+        "Multinomial Naive Bayes on word counts",
+        Use(_FOR_PAPER_1, _SECONDS),
+        "naive_bayes:NaiveBayesClassifier",
+        _PAPER_1,
     ),
     "svm": Recipe(
-        "RBF SVM on mean word2vec", _SVM, {**_PAPER_1, "features": "mean-vectors", "c": 10, "gamma": 0.01}
+        "RBF SVM on mean word2vec",
+        Use(_FOR_PAPER_1, _MINUTES),
+        _SVM,
+        {**_PAPER_1, "features": "mean-vectors", "c": 10, "gamma": 0.01},
     ),
-    "random-forest": Recipe("Random forest on word counts", _FOREST, _PAPER_1),
-    "cnn": Recipe("Convolutional network on word2vec", "cnn:CnnClassifier", _PAPER_1),
+    "random-forest": Recipe("Random forest on word counts", Use(_FOR_PAPER_1, _MINUTES), _FOREST, _PAPER_1),
+    "cnn": Recipe(
+        "Convolutional network on word2vec", Use(_FOR_PAPER_1, _LONG), "cnn:CnnClassifier", _PAPER_1
+    ),
 }
 PAPER_2_RECIPES = {
-    f"{learner}-{kind}": Recipe(f"{learner} on {kind} of 1–2 grams", classifier, {**features, **settings})
+    f"{learner}-{kind}": Recipe(
+        f"{title} on {'TF-IDF' if kind == 'tfidf' else kind} of 1–2 grams",
+        Use(_FOR_PAPER_2, _SECONDS if classifier == _HYPERPLANES else _MINUTES),
+        classifier,
+        {**features, **settings},
+    )
     for kind, features in _FEATURES.items()
-    for learner, (classifier, settings) in _LEARNERS.items()
+    for learner, (title, classifier, settings) in _LEARNERS.items()
 } | {
     f"{prefix}{cell}{suffix}": Recipe(
         f"{'Two' if prefix else 'One'}-way {cell.upper()} on {'pretrained' if suffix else 'learned'} vectors",
+        Use(_FOR_PAPER_2, _LONG),
         "recurrent:RecurrentClassifier",
         {**_RECURRENT, **embedding, "cell": cell, "bidirectional": bool(prefix)},
     )
@@ -79,9 +108,21 @@ PAPER_2_RECIPES = {
     for prefix in ("", "bi")
 }
 RECIPES = {
-    "linear": Recipe("Logistic regression on TF-IDF of 1–2 grams, uncleaned", "linear:LinearClassifier"),
-    "encoder": Recipe("A pretrained Transformer encoder, fine-tuned", "encoder:EncoderClassifier"),
-    "distilled": Recipe("A two-way LSTM taught by a fine-tuned encoder", "distilled:DistilledClassifier"),
+    "linear": Recipe(
+        "Logistic regression on TF-IDF of 1–2 grams, uncleaned",
+        Use("The quickest useful model, and the one to try first", _SECONDS),
+        "linear:LinearClassifier",
+    ),
+    "encoder": Recipe(
+        "A pretrained Transformer encoder, fine-tuned",
+        Use("Accurate, but slow to answer; downloads its encoder", _LONG),
+        "encoder:EncoderClassifier",
+    ),
+    "distilled": Recipe(
+        "A two-way LSTM taught by a fine-tuned encoder",
+        Use("Accurate and quick to answer, as shipped; downloads its teacher", _LONG),
+        "distilled:DistilledClassifier",
+    ),
     **PAPER_1_RECIPES,
     **PAPER_2_RECIPES,
     # Only paper 2 has these three, so their plain names are free.
@@ -114,8 +155,11 @@ def build(
 class RecipeDescription(BaseModel):
     name: str
     summary: str
+    purpose: str
+    takes: str = Field(description="Roughly, to train on 10,000 texts with two cores.")
     settings: dict[str, Any]
     needs_train_extra: bool
+    available: bool = Field(description="Whether this install has the libraries to train it.")
 
 
 def describe_recipes() -> list[RecipeDescription]:
@@ -123,8 +167,11 @@ def describe_recipes() -> list[RecipeDescription]:
         RecipeDescription(
             name=name,
             summary=recipe.summary,
+            purpose=recipe.use.purpose,
+            takes=recipe.use.takes,
             settings=(empty := build(name, Task())).settings.model_dump(mode="json"),
             needs_train_extra=bool(empty.training_needs()),
+            available=all(map(find_spec, empty.training_needs())),
         )
         for name, recipe in RECIPES.items()
     ]

@@ -1,11 +1,12 @@
 """Adding, reading and cancelling jobs."""
 
 import uuid
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AwareDatetime, BaseModel, Field
-from sqlalchemy import Connection, or_, select, true, tuple_
+from sqlalchemy import ColumnElement, Connection, Select, and_, or_, select, true, tuple_
 
 from rxpulse_services.core.errors import ConflictError, ForbiddenError, NotFoundError
 from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
@@ -20,6 +21,8 @@ State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 UNFINISHED = jobs.c.state.in_(("queued", "running"))
+# New reviews are read after every import and scrape, which is news only if it fails.
+_ROUTINE = and_(jobs.c.kind == "score-reviews", jobs.c.state == "succeeded")
 
 _Position = tuple[
     Annotated[AwareDatetime, Field(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))],
@@ -113,10 +116,39 @@ def list_jobs(
     viewer: ApiKey | None = None,
 ) -> Page[ListedJob]:
     """Newest first."""
-    columns = (jobs.c[name] for name in ListedJob.model_fields)
-    query = select(*columns).where(_visible_to(viewer)).order_by(jobs.c.created_at.desc(), jobs.c.id.desc())
-    if state:
-        query = query.where(jobs.c.state == state)
+    return _page(store, jobs.c.state == state if state else true(), limit, cursor, viewer)
+
+
+def ended_jobs(
+    store: Store,
+    viewer: ApiKey | None,
+    limit: int,
+    cursor: str | None = None,
+    kinds: Sequence[Kind] = KINDS,
+    *,
+    routine: bool = False,
+) -> Page[ListedJob]:
+    """Newest first."""
+    wanted = and_(~UNFINISHED, jobs.c.kind.in_(kinds), true() if routine else ~_ROUTINE)
+    return _page(store, wanted, limit, cursor, viewer)
+
+
+def unfinished_jobs(store: Store, viewer: ApiKey | None, kinds: Sequence[Kind] = KINDS) -> list[ListedJob]:
+    """The running ones, and then the queued in their order."""
+    query = _listed(viewer).where(UNFINISHED, jobs.c.kind.in_(kinds))
+    with store.read() as connection:
+        rows = connection.execute(query.order_by(jobs.c.state == "queued", jobs.c.created_at)).mappings()
+        return [ListedJob(**row) for row in rows]
+
+
+def _listed(viewer: ApiKey | None) -> Select[*tuple[Any, ...]]:
+    return select(*(jobs.c[name] for name in ListedJob.model_fields)).where(_visible_to(viewer))
+
+
+def _page(
+    store: Store, wanted: ColumnElement[bool], limit: int, cursor: str | None, viewer: ApiKey | None
+) -> Page[ListedJob]:
+    query = _listed(viewer).where(wanted).order_by(jobs.c.created_at.desc(), jobs.c.id.desc())
     if cursor:
         query = query.where(tuple_(jobs.c.created_at, jobs.c.id) < tuple(read_cursor(cursor, _Position)))
     with store.read() as connection:

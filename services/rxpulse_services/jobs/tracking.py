@@ -1,9 +1,10 @@
 """Tracked drugs and their schedules."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from pydantic import BaseModel, Field
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.alerts.watch import note_scrape
@@ -13,11 +14,14 @@ from rxpulse_services.core.schedules import next_run
 from rxpulse_services.db.bulk import upsert
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.base import now
-from rxpulse_services.db.tables.jobs import tracked_drugs
-from rxpulse_services.jobs.queue import add_job
+from rxpulse_services.db.tables.imports import import_listings, imports
+from rxpulse_services.db.tables.jobs import jobs, tracked_drugs
+from rxpulse_services.db.tables.names import listings
+from rxpulse_services.jobs.queue import add_job, ended
 from rxpulse_services.names.ingredients import name_key
 from rxpulse_services.names.mapping import show_name
 from rxpulse_services.webmd.addresses import review_url
+from rxpulse_services.webmd.attempts import broken_off, with_attempts
 from rxpulse_services.webmd.scraping import ScrapeSummary, scrape
 from rxpulse_services.webmd.turns import AlreadyFetchedError, Turn
 
@@ -67,19 +71,37 @@ def track(store: Store, drug: str, schedule: str | None = None) -> TrackedDrug:
 
 
 def untrack(store: Store, drug: str) -> None:
-    """Stop scraping a drug, given by id, name or URL. Its reviews stay."""
+    """Stop scraping a drug, given by id, name or URL, also if a scrape is under way. Its reviews stay."""
     tracked = list_tracked(store)
-    ids = [entry.id for entry in tracked if name_key(drug) in (str(entry.id), name_key(entry.drug))]
-    if not ids:
+    meant = [entry.drug for entry in tracked if name_key(drug) in (str(entry.id), name_key(entry.drug))]
+    if not meant:
         raise NotFoundError(f"{drug!r} is not tracked.", [entry.drug for entry in tracked][:5])
     with store.write() as connection:
-        connection.execute(tracked_drugs.delete().where(tracked_drugs.c.id.in_(ids)))
+        connection.execute(tracked_drugs.delete().where(tracked_drugs.c.drug.in_(meant)))
+        under_way = jobs.c.singleton.in_([scrape_singleton(target) for target in meant])
+        connection.execute(jobs.update().where(under_way).values(ended("cancelled")))
 
 
 def list_tracked(store: Store) -> list[TrackedDrug]:
     with store.read() as connection:
         rows = connection.execute(select(tracked_drugs).order_by(tracked_drugs.c.drug)).mappings()
         return [TrackedDrug(**row) for row in rows]
+
+
+def drugs_at(store: Store, urls: Collection[str]) -> dict[str, str]:
+    """The drug that each URL has led to, once a page of it has been read."""
+    url = imports.c.options["drug"].as_string()
+    scrapes = (
+        select(url.label("url"), imports.c.id).where(imports.c.kind == "scrape", url.in_(urls)).subquery()
+    )
+    query = (
+        select(scrapes.c.url, func.min(listings.c.drug))
+        .join(import_listings, import_listings.c.import_id == scrapes.c.id)
+        .join(listings, listings.c.id == import_listings.c.listing_id)
+        .group_by(scrapes.c.url)
+    )
+    with store.read() as connection:
+        return dict(connection.execute(query).all())
 
 
 def queue_due_scrapes(store: Store) -> None:
@@ -99,13 +121,22 @@ def queue_due_scrapes(store: Store) -> None:
 
 
 def scrape_and_record(
-    store: Store, drug: str, progress: Progress = silent, *, scheduled: bool = False
+    store: Store,
+    drug: str,
+    progress: Progress = silent,
+    *,
+    scheduled: bool = False,
+    asked_at: datetime | None = None,
 ) -> ScrapeSummary:
-    """Scrape, and note the outcome if the drug is tracked. A scheduled scrape is checked for alerts."""
+    """Scrape, and note the outcome if the drug is tracked. A scheduled scrape is checked for alerts.
+
+    The summary includes the attempts that have broken off since `asked_at`.
+    """
     target = scrape_target(store, drug)
     turn = _turn(store, target) if scheduled else None
+    earlier = broken_off(store, target, asked_at) if asked_at else []
     try:
-        summary = scrape(store, target, progress, turn)
+        summary = with_attempts(store, scrape(store, target, progress, turn), earlier)
     except AlreadyFetchedError:
         _record(store, target, last_error=None, last_success_at=now(), last_warnings=[])
         name = show_name(store, target).drug

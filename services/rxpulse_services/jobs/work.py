@@ -22,7 +22,10 @@ def _result(store: Store, job: Job, progress: Progress) -> object:
         case "scrape":
             from rxpulse_services.jobs.tracking import scrape_and_record
 
-            return scrape_and_record(store, params["drug"], progress, scheduled="scheduled" in params)
+            scheduled = "scheduled" in params
+            return scrape_and_record(
+                store, params["drug"], progress, scheduled=scheduled, asked_at=job.created_at
+            )
         case "import":
             from rxpulse_services.files.batches import ImportOptions
             from rxpulse_services.files.importing import import_file, preview_file

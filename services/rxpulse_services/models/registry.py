@@ -136,7 +136,7 @@ def set_alias(store: Store, name: str, alias: str = PRODUCTION) -> ModelVersion:
 
 
 def previous_production(store: Store) -> str | None:
-    """The version that a rollback would return to."""
+    """The version that a rollback would return to. After one, there is none."""
     with store.read() as connection:
         version: str | None = connection.scalar(
             select(aliases.c.previous_version).where(aliases.c.name == PRODUCTION)
@@ -199,6 +199,11 @@ def _model_id(connection: Connection, version: str) -> int:
 def _point(connection: Connection, alias: str, model_id: int, *, follows_package: bool) -> None:
     target = {"model_id": model_id, "follows_package": follows_package}
     statement = upsert(connection, aliases).values(name=alias, **target)
-    leaving = select(models.c.version).join(aliases).where(aliases.c.name == alias, models.c.id != model_id)
-    previous = {"previous_version": version} if (version := connection.scalar(leaving)) else {}
+    held = select(models.c.version, aliases.c.previous_version).join(aliases)
+    leaving = connection.execute(held.where(aliases.c.name == alias, models.c.id != model_id)).first()
+    previous: dict[str, str | None] = {}
+    if leaving:
+        arriving = connection.scalar(select(models.c.version).where(models.c.id == model_id))
+        # A rollback rejects the version that it leaves, which is then nothing to roll back to.
+        previous["previous_version"] = None if arriving == leaving.previous_version else leaving.version
     connection.execute(statement.on_conflict_do_update(index_elements=["name"], set_=target | previous))

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_serializer, model_validator
 
-from rxpulse_ml.labels import Aspect
+from rxpulse_ml.labels import Aspect, Label
 from rxpulse_services.core.fields import AS_LIST, Name
 from rxpulse_services.names.routes import ROUTES
 from rxpulse_services.records import vocabulary
@@ -89,10 +89,11 @@ class Filters(FindingFilters):
     dated: bool | None = Field(
         None, description="Whether the review has a date.", json_schema_extra={"x-flags": "--dated/--undated"}
     )
-    aspect: Aspect = Field("satisfaction", description="What `rating`, tests and rankings refer to.")
+    aspect: Aspect = Field("satisfaction", description="What `rating`, `reads_as`, tests and ranks refer to.")
     rating: Literal["negative", "neutral", "positive", "any"] | None = Field(
         None, description="By the stars."
     )
+    reads_as: Label | None = Field(None, description="By the text: the model's likeliest label.")
     status: Literal["textless", "unscored", "refused", "scored", "read"] | None = Field(
         None, description="Of the text. `read` means searched for side effects."
     )

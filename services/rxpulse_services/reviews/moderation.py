@@ -3,7 +3,7 @@
 from typing import Literal
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.core.paging import DEFAULT_LIMIT
@@ -31,24 +31,30 @@ def list_flagged(
     return review_page(store, facts, ids, flag, limit, cursor)
 
 
-def set_verdict(store: Store, review_id: int, verdict: Verdict | None) -> None:
-    """`genuine` counts a review whatever the rules say, and None leaves it to them again."""
+def set_verdict(store: Store, review_id: int, verdict: Verdict | None) -> Verdict | None:
+    """`genuine` counts a review whatever the rules say, and None leaves it to them. Returns the old one."""
     with store.write() as connection:
         lock_corpus(connection)
-        changed = reviews.update().where(reviews.c.id == review_id, NOT_ERASED).values(verdict=verdict)
-        if not 0 < review_id <= MAX_REVIEW_ID or not connection.execute(changed).rowcount:
-            raise NotFoundError(f"There is no review {review_id}.")
+        before = _verdict_on(connection, review_id)
+        connection.execute(reviews.update().where(reviews.c.id == review_id).values(verdict=verdict))
         touch(connection, [review_id])
+    return before
 
 
 def erase_review(store: Store, review_id: int) -> list[int]:
     """Returns its id and those of its reposts, which go with it."""
     with store.write() as connection:
         lock_corpus(connection)
-        present = select(reviews.c.id).where(reviews.c.id == review_id, NOT_ERASED)
-        found = 0 < review_id <= MAX_REVIEW_ID and connection.scalar(present)
-        erased = erase(connection, [review_id]) if found else []
-    if not erased:
-        raise NotFoundError(f"There is no review {review_id}.")
+        _verdict_on(connection, review_id)
+        erased = erase(connection, [review_id])
     purge(store, at_once=True)
     return erased
+
+
+def _verdict_on(connection: Connection, review_id: int) -> Verdict | None:
+    """Refuses a review that is unknown or erased."""
+    query = select(reviews.c.verdict).where(reviews.c.id == review_id, NOT_ERASED)
+    if not (found := 0 < review_id <= MAX_REVIEW_ID and connection.execute(query).first()):
+        raise NotFoundError(f"There is no review {review_id}.")
+    verdict: Verdict | None = found.verdict
+    return verdict

@@ -4,7 +4,7 @@ from datetime import date
 
 import numpy as np
 
-from rxpulse_ml.labels import LABELS
+from rxpulse_ml.labels import ASPECTS, LABELS
 from rxpulse_services.facts.building import STATUSES, TRAITS, UNRATED
 from rxpulse_services.facts.findings import Findings
 from rxpulse_services.facts.snapshot import Facts, Ids
@@ -36,6 +36,10 @@ def narrow(facts: Facts, ids: Ids, filters: Filters) -> Ids:
     if filters.rating:
         labels = facts[filters.aspect].take(ids)
         ids = ids[labels != UNRATED if filters.rating == "any" else labels == LABELS.index(filters.rating)]
+    if filters.reads_as:
+        first = ASPECTS.index(filters.aspect) * len(LABELS)
+        chances = facts["probabilities"][ids, first : first + len(LABELS)]  # zero where there is no score
+        ids = ids[chances.any(axis=1) & (chances.argmax(axis=1) == LABELS.index(filters.reads_as))]
     if filters.status == "read":
         ids = ids[facts["read"].take(ids)]
     elif filters.status:

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from rxpulse_ml.evaluation.comparison import Comparison, compare_models
+from rxpulse_ml.evaluation.comparison import compare_models
 from rxpulse_ml.evaluation.evaluate import evaluate
 from rxpulse_ml.evaluation.results import Evaluation
 from rxpulse_ml.plans import EvaluationPlan
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.db.store import Store
+from rxpulse_services.models.promotion import JudgedComparison, judge
 from rxpulse_services.models.registry import load_version, model_names, version_of
 from rxpulse_services.records.reader import ReadOptions
 from rxpulse_services.reviews.examples import file_examples, left_out, stored_examples
@@ -30,7 +31,7 @@ def evaluate_file(
     return found
 
 
-def compare_versions(store: Store, first: str, second: str, on: str | None = None) -> Comparison:
+def compare_versions(store: Store, first: str, second: str, on: str | None = None) -> JudgedComparison:
     names = model_names(store)
     a, b = (load_version(store, version_of(name, names)) for name in (first, second))
-    return compare_models(a, b, stored_examples(store, on))
+    return judge(compare_models(a, b, stored_examples(store, on)), a.manifest, b.manifest)

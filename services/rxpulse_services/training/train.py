@@ -3,20 +3,20 @@
 from pydantic import Field
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_ml.evaluation.comparison import Comparison, compare_models
 from rxpulse_ml.progress import Progress, part, silent
 from rxpulse_ml.training.train import train_model
 from rxpulse_services.db.store import Store
 from rxpulse_services.models import registry
-from rxpulse_services.models.registry import load_version
+from rxpulse_services.models.promotion import JudgedComparison, lost_by
 from rxpulse_services.models.staging import staging_folder
 from rxpulse_services.reviews.examples import stored_examples
+from rxpulse_services.training.evaluation import compare_versions
 from rxpulse_services.training.requests import TrainingRequest
 
 
 class Trained(registry.ModelVersion):
     verdict: str | None = Field(None, description="With promote_if_better: what was decided, and why.")
-    comparison: Comparison | None = None
+    comparison: JudgedComparison | None = None
 
 
 def train(store: Store, request: TrainingRequest, progress: Progress = silent) -> Trained:
@@ -40,25 +40,18 @@ def train(store: Store, request: TrainingRequest, progress: Progress = silent) -
     return Trained(**dict(registry.get_model(store, version)), verdict=verdict, comparison=comparison)
 
 
-def _challenge(store: Store, version: str) -> tuple[str, Comparison | None]:
-    """Promote only on a clear win, so that luck on one test set cannot keep swapping models."""
-    challenger = load_version(store, version)
-    holder = load_version(store, registry.model_names(store)[registry.PRODUCTION])
-    if challenger.manifest.classes != 3 or not set(holder.manifest.aspects) <= set(
-        challenger.manifest.aspects
-    ):
+def _challenge(store: Store, version: str) -> tuple[str, JudgedComparison | None]:
+    holder = registry.get_model(store, registry.PRODUCTION)
+    if lost_by(registry.get_model(store, version).manifest, holder.manifest):
         return f"Not promoted: it answers less than {holder.version} does.", None
     try:
         # On all stored reviews, since production serves them all, whatever this version was trained on.
-        comparison = compare_models(challenger, holder, stored_examples(store))
+        comparison = compare_versions(store, version, holder.version)
     except InvalidInputError as error:
         return f"Not promoted. {error}", None
-    winners = {aspect: result.winner for aspect, result in comparison.aspects.items()}
-    if winners.get("satisfaction") != version:
-        return f"Not promoted: it does not clearly beat {holder.version} on satisfaction.", comparison
-    if holder.version in winners.values():
-        return f"Not promoted: {holder.version} is clearly better on another aspect.", comparison
+    if not comparison.better:
+        return f"Not promoted: {comparison.verdict}", comparison
     if registry.model_names(store)[registry.PRODUCTION] != holder.version:
         return "Not promoted: production was moved meanwhile.", comparison
     registry.set_alias(store, version)
-    return f"Promoted: it beats {holder.version} on reviews that neither was trained on.", comparison
+    return f"Promoted: {comparison.verdict}", comparison

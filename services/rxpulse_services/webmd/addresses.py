@@ -96,6 +96,7 @@ def _by_name(store: Store, webmd: WebMD, target: str, claim: _Claim) -> list[Fir
     name = product_name(target)
     remembered, scraped = _remembered(store, name), _scraped_before(store, name)
     tried: dict[str, str] = {}
+    unreadable: list[str] = []
     for slugs in _candidates(webmd, name, remembered, scraped):
         found: dict[str, FirstPage | None] = {}
         for slug in slugs:
@@ -110,7 +111,8 @@ def _by_name(store: Store, webmd: WebMD, target: str, claim: _Claim) -> list[Fir
                 # A guess may land on any page; an address that has worked must stay readable.
                 if slug in remembered:
                     raise
-                tried[slug] = f"unreadable: {error.cause}"
+                tried[slug] = "unreadable"
+                unreadable.append(f"{error.cause} ({_REVIEW_PATH}{slug})")
                 continue
             if first and is_about(first.page, name):
                 found[first.url.path] = first
@@ -121,6 +123,8 @@ def _by_name(store: Store, webmd: WebMD, target: str, claim: _Claim) -> list[Fir
                 rows = [{"name": name, "path": path} for path in found]
                 connection.execute(upsert(connection, webmd_addresses).on_conflict_do_nothing(), rows)
             return list(found.values())
+    if unreadable:  # a review page is there, so giving its URL would not help
+        raise UnreadablePageError(unreadable[0])
     attempts = "; ".join(f"{slug} ({outcome})" for slug, outcome in tried.items())
     raise ScrapeError(f"No review page was found for {target!r}. Tried {attempts}. Give the page's URL.")
 

@@ -28,7 +28,7 @@ from rxpulse_services.webmd.page import FIELDS, ReviewPage, UnreadablePageError
 from rxpulse_services.webmd.parser import parse_page
 from rxpulse_services.webmd.turns import Turn
 
-_FULL_PAGE = 20
+FULL_PAGE = 20
 _MAX_PAGES = 5000
 
 
@@ -37,6 +37,7 @@ class ScrapeSummary(BaseModel):
     products: list[str]
     pages: int = Field(description="0 if other tracked names had just fetched all of its pages.")
     import_id: int | None = Field(description="By which it can be undone. Null if no page was fetched.")
+    earlier_import_ids: list[int] = Field([], description="Of the job's earlier attempts, which count here.")
     added: int
     already_known: int
     updated: int = Field(description="Those of the known reviews that were edited on the site.")
@@ -137,7 +138,7 @@ class _Walk:
 
     def _is_last(self, number: int, page: ReviewPage) -> bool:
         if self._total is None:
-            return len(page.reviews) < _FULL_PAGE
+            return len(page.reviews) < FULL_PAGE
         return (number - 1) * self._page_size + len(page.reviews) == self._total
 
     def _reaches_known(self, page: ReviewPage) -> bool:
@@ -210,7 +211,7 @@ class _Walk:
         empty = [
             field for field in FIELDS if not any(getattr(review, field) for review in self._seen.values())
         ]
-        if empty and len(self._seen) < _FULL_PAGE:
+        if empty and len(self._seen) < FULL_PAGE:
             # A few reviews may lack a field by chance, but not one that they had before.
             filled = (func.count(func.nullif(cast(reviews.c[field], Text), "")) for field in empty)
             query = select(*filled).where(reviews.c.id == review_listings.c.review_id)

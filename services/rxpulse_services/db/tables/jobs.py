@@ -51,6 +51,7 @@ tracked_drugs = Table(
     Column("last_success_at", UtcDateTime),
     Column("last_error", Text),
     Column("last_warnings", JSON, nullable=False),
+    sqlite_autoincrement=True,  # a removal that is repeated must not meet another drug under the same id
 )
 
 retraining = Table(
