@@ -8,6 +8,7 @@ import typer
 
 from rxpulse_cli.commands import (
     backup,
+    brief,
     classify,
     collections,
     condition_names,
@@ -65,6 +66,7 @@ def build_app(called: str | None = None) -> typer.Typer:
     )
     app.callback(invoke_without_command=True)(_show_version)
     app.add_typer(views.app_for(called))
+    app.add_typer(brief.app_for(called))
     for feature in _FEATURES:
         app.add_typer(feature.app)
     return app

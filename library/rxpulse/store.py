@@ -12,6 +12,8 @@ from rxpulse.table import Table
 from rxpulse.texts import analyse_with
 from rxpulse.views import Subject, Views
 from rxpulse_services.alerts.listing import Alert, list_alerts
+from rxpulse_services.brief.composing import BriefQuery
+from rxpulse_services.brief.writing import write_brief
 from rxpulse_services.core.paging import DEFAULT_LIMIT, EVERY_ROW, Page
 from rxpulse_services.core.settings import Settings, load_settings
 from rxpulse_services.drugs import (
@@ -121,6 +123,13 @@ class Store(Views):
     ) -> Table[list[Result]]:
         """Like `rxpulse.analyse`, with any of this store's aliases or versions. Nothing is stored."""
         return analyse_with(self._models.get(model), texts, column, drug, condition)
+
+    def brief(self, drugs: str | list[str], path: FilePath, /, **filters: Any) -> Path:
+        """Write a few pages on one to six drugs to a `.docx` or `.html` file, and return its path."""
+        query, file = checked(BriefQuery, filters | {"drugs": drugs}), Path(path).expanduser()
+        catch_up(self._store)
+        write_brief(self._store, query, file)
+        return file
 
     def reviews(self, name: str, /, *, sort: Sort = "date", **filters: Any) -> Table[None]:
         """The reviews behind a number: give the same filters. Newest first, or with `sort="helpful"`."""

@@ -1,0 +1,79 @@
+"""Tables of shares, with a column for each subject."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+from rxpulse_services.brief.document import TEXT_WIDTH, Bar, Table
+from rxpulse_services.brief.evidence import FEW
+from rxpulse_services.brief.profile import Profile
+from rxpulse_services.brief.wording import capital, figure, label
+from rxpulse_services.drugs.tallies import Cohort, Tally
+
+_LABEL, _FIGURE, _COUNT, _EXTRA, _SHORTEST_BAR = 4.5, 2.7, 2.5, 3.0, 1.2
+
+Rows = Mapping[str, Sequence[Tally]]
+
+
+def commonest(
+    cohorts: Sequence[Cohort], kind: str, most: int, keep: Callable[[str], bool] = lambda _: True
+) -> Rows:
+    """By the sum of the shares, so that neither the largest subject nor a tiny one sets the order alone."""
+    counted = [{tally.name: tally for tally in cohort.tallies(kind)} for cohort in cohorts]
+    weights = Counter[str]()
+    for tally in (tally for own in counted for tally in own.values() if keep(tally.name)):
+        weights.update({tally.name: tally.reviews * 10**9 // max(tally.of, FEW)})
+    return {
+        name: [
+            own.get(name) or cohort.tally(name, 0, {}) for cohort, own in zip(cohorts, counted, strict=True)
+        ]
+        for name, _ in weights.most_common(most)
+    }
+
+
+def share_table(
+    title: str, profiles: Sequence[Profile], rows: Rows, extra: tuple[str, Mapping[str, str]] | None = None
+) -> list[Table]:
+    """None if there are no rows. `extra` is a further column's heading and cells, for a lone subject."""
+    if not rows:
+        return []
+    if len(profiles) > 1:
+        headings = [
+            _heading(profile, [row[n].of for row in rows.values()]) for n, profile in enumerate(profiles)
+        ]
+        widths = [(TEXT_WIDTH - _LABEL) / len(profiles)] * len(profiles)
+        cells = _cells(rows, widths[0])
+    elif all(tally.of < FEW for [tally] in rows.values()):
+        headings, widths = ["Reviews"], [TEXT_WIDTH - 2 * _LABEL]
+        cells = _cells(rows, widths[0])
+    else:
+        headings, widths = ["Share", "Reviews"], [TEXT_WIDTH - _LABEL - _COUNT - _EXTRA, _COUNT + _EXTRA]
+        cells = _cells(rows, widths[0])
+        for name, [tally] in rows.items():
+            cells[name] = [cells[name][0] if tally.of >= FEW else "too few", _fraction(tally)]
+        if extra:
+            headings, widths = [*headings, extra[0]], [widths[0], _COUNT, _EXTRA]
+            cells = {name: [*own, extra[1].get(name, "")] for name, own in cells.items()}
+    body = [[capital(label(name)), *own] for name, own in cells.items()]
+    return [Table([title, *headings], [TEXT_WIDTH - sum(widths), *widths], body)]
+
+
+def _heading(profile: Profile, sizes: list[int]) -> str:
+    span = "–".join(f"{n:,}" for n in sorted({min(sizes), max(sizes)}))
+    return f"{capital(profile.name)} (of\xa0{span})"
+
+
+def _cells(rows: Rows, width: float) -> dict[str, list[str | Bar]]:
+    top = max((t.share.high or 0 for row in rows.values() for t in row if t.of >= FEW), default=1)
+
+    def cell(series: int, tally: Tally) -> str | Bar:
+        if tally.of < FEW:
+            return _fraction(tally)
+        if width - _FIGURE < _SHORTEST_BAR:
+            return figure(tally.share)
+        return Bar(figure(tally.share), tally.share, top, width - _FIGURE, series)
+
+    return {name: [cell(*own) for own in enumerate(row)] for name, row in rows.items()}
+
+
+def _fraction(tally: Tally) -> str:
+    return f"{tally.reviews:,} of {tally.of:,}" if tally.of else "–"
