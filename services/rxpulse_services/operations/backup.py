@@ -15,6 +15,7 @@ from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.core.errors import ConflictError
 from rxpulse_services.core.settings import Settings
 from rxpulse_services.db.bulk import refresh_statistics
+from rxpulse_services.db.changes import begin_history
 from rxpulse_services.db.engine import use_write_ahead_log
 from rxpulse_services.db.store import Store
 from rxpulse_services.facts.packing import pack_blocks
@@ -133,3 +134,4 @@ def _load(connection: Connection, folder: Path, contents: Contents, progress: Pr
                 raise ValueError(table.name)
     refresh_statistics(connection, *tables)
     rxpulse_migrations.upgrade(connection)
+    begin_history(connection)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from sqlalchemy import Connection, bindparam
 
 from rxpulse_services.db.blocks import touch
 from rxpulse_services.db.bulk import insert_rows, is_one_of
+from rxpulse_services.db.changes import note_changes, sharing_text, written_later
 from rxpulse_services.db.forgetting import forget_analysis
 from rxpulse_services.db.tables.imports import import_rows
 from rxpulse_services.db.tables.reviews import review_listings, review_versions, reviews
@@ -62,6 +64,9 @@ def save(
     remove(connection, before.keys() - after.keys())
     new = [*plain, *((s.id, s.current, {place.listing_id for place in s.places}) for s in added)]
     new.sort(key=itemgetter(0))
+    # The feed shows votes, and the flags that these writes may turn on other reviews.
+    displaced = [*sharing_text(connection, reread), *written_later(connection, _first_days(new))]
+    note_changes(connection, [*displaced, *(stored.id for stored in changed)])
     insert_rows(connection, reviews, ("id", *RECORD_COLUMNS), [_cells(record, id_) for id_, record, _ in new])
     if changed:
         connection.execute(
@@ -84,16 +89,25 @@ def save(
     links += [(place.listing_id, stored.id) for stored in relinked for place in stored.places]
     insert_rows(connection, review_listings, ("listing_id", "review_id"), sorted(links))
     forget_analysis(connection, reread)
-    touch(connection, [*recounted, *(review_id for _, review_id in links)])
+    touch(connection, [*recounted, *(stored.id for stored in relinked)], [id_ for id_, _, _ in new])
 
 
 def remove(connection: Connection, ids: Collection[int]) -> None:
     """Without a trace, unlike an erasure: the same reviews can be imported again."""
+    touch(connection, ids)  # while their texts still lead to their reposts
     for table in (review_versions, review_listings, import_rows):
         _delete(connection, table.c.review_id, ids)
     _delete(connection, reviews.c.id, ids)
     forget_analysis(connection, ids, gone=True)
-    touch(connection, ids)
+
+
+def _first_days(new: Sequence[Addition]) -> dict[int, date]:
+    """By the hash of each long text."""
+    days: dict[int, date] = {}
+    for _, record, _ in new:
+        if (day := record.review.day) and (key := record.match_key) == record.text_hash:
+            days[key] = min(day, days[key]) if key in days else day
+    return days
 
 
 def _delete(connection: Connection, column: Any, ids: Collection[int]) -> None:

@@ -11,6 +11,7 @@ from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.core.fields import Name, Strict
 from rxpulse_services.db.blocks import next_revision
 from rxpulse_services.db.bulk import insert_rows, is_one_of, upsert
+from rxpulse_services.db.changes import note_changes
 from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.imports import import_listings, import_rows, imports
@@ -28,7 +29,7 @@ from rxpulse_services.names.listings import Listing, ensure_listings
 from rxpulse_services.reviews.fingerprints import Form
 from rxpulse_services.reviews.identity import Authority, Origin
 from rxpulse_services.reviews.imports import Import, NewImport, add_import, get_import
-from rxpulse_services.reviews.loading import ONLY_ERASED, ImportRow, Loaded, load, neighbours
+from rxpulse_services.reviews.loading import ONLY_ERASED, ImportRow, Loaded, load, neighbours, places_of
 from rxpulse_services.reviews.merging import Merger, Past
 from rxpulse_services.reviews.saving import as_saved, remove, save
 from rxpulse_services.reviews.sets import listings_of_set
@@ -110,7 +111,7 @@ def _merge_again(connection: Connection, ids: set[int], without: int, last_id: i
     loaded, past = _with_neighbours(connection, ids)
     before = as_saved(stored for stored in loaded.reviews.values() if not stored.erased)
     old_rows = [row for row in loaded.rows if row.review_id in before]
-    places = {place.listing_id: place for saved in before.values() for place in saved.places}
+    places = places_of(connection, {row.listing_id for row in old_rows})
     merger, rows = Merger(Origin(0, Authority.FILE), (), Past(past.forms), last_id), set()
     for import_id, position, review_id, listing_id, version in old_rows:
         if import_id == without:
@@ -169,9 +170,11 @@ def _forget_import(connection: Connection, import_id: int) -> None:
     unlinked = ~exists().where(review_listings.c.listing_id == listings.c.id)
     connection.execute(listings.delete().where(its, unlinked, ~exists().where(others)))
     spelling = select(import_listings.c.name).where(others).order_by(import_listings.c.import_id).limit(1)
-    connection.execute(
-        listings.update().where(its).values(name=func.coalesce(spelling.scalar_subquery(), listings.c.name))
-    )
+    name = spelling.scalar_subquery()
+    respell = listings.update().where(its, listings.c.name != name).values(name=name)
+    respelled = connection.scalars(respell.returning(listings.c.id)).all()
+    under = is_one_of(connection, review_listings.c.listing_id, respelled)
+    note_changes(connection, connection.scalars(select(review_listings.c.review_id).where(under)))
     next_revision(connection)
 
 
