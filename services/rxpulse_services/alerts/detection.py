@@ -14,6 +14,13 @@ from rxpulse_services.statistics.disproportionality import excess_p
 Concern = Literal["stopping", "cost", "supply"]
 Subject = int | Concern  # a side effect's code, SENTIMENT or a concern
 
+# The kind and the value of the finding that stands for each.
+CONCERNS: dict[Concern, tuple[str, str]] = {
+    "stopping": ("course", "stopped"),
+    "cost": ("topic", "cost"),
+    "supply": ("topic", "supply"),
+}
+
 WINDOWS = {30: 1, 120: 0.25}  # days up to the newest review, and that window's part of the levels below
 SENTIMENT = -1
 # Far stricter than 0.05, since each is tested every day, and there are hundreds of side effects.

@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 from sqlalchemy import Row, select
 
-from rxpulse_services.alerts.detection import Concern
-from rxpulse_services.alerts.raising import CONCERNS
+from rxpulse_services.alerts.detection import CONCERNS, Concern
 from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.alerts import alerts
@@ -62,10 +61,10 @@ def list_alerts(
     with store.read() as connection:
         if drug:
             query = query.where(alerts.c.drug == look_up(connection, drug).drug)
-        return page_of([*map(_alert, connection.execute(query))], limit, lambda alert: alert.id)
+        return page_of([*map(alert_of, connection.execute(query))], limit, lambda alert: alert.id)
 
 
-def _alert(row: Row[Any]) -> Alert:
+def alert_of(row: Row[Any]) -> Alert:
     evidence = row.evidence
 
     def window(since: date, until: date, count: int, n: int) -> Window:

@@ -8,25 +8,21 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, select
 
 from rxpulse_services.alerts.detection import (
+    CONCERNS,
     SENTIMENT,
     WINDOWS,
-    Concern,
     History,
     Reports,
     Shift,
     Subject,
     find_shifts,
 )
+from rxpulse_services.alerts.listing import alert_of
 from rxpulse_services.db.tables.alerts import alerts
 from rxpulse_services.db.tables.base import now
 from rxpulse_services.facts.snapshot import Facts, Ids
+from rxpulse_services.webhooks.events import record_event
 
-# The kind and the value of the finding that stands for each.
-CONCERNS: dict[Concern, tuple[str, str]] = {
-    "stopping": ("course", "stopped"),
-    "cost": ("topic", "cost"),
-    "supply": ("topic", "supply"),
-}
 # A shift stays inside the longest window for this long, and is reported once.
 QUIET_DAYS = max(WINDOWS)
 
@@ -79,8 +75,9 @@ def record_shifts(connection: Connection, facts: Facts, drug: str, shifts: dict[
             alerts.c.until > until - timedelta(days=QUIET_DAYS),
         )
         if connection.scalar(reported.limit(1)) is None:
-            connection.execute(
-                alerts.insert().values(
+            row = connection.execute(
+                alerts.insert()
+                .values(
                     drug=drug,
                     kind=kind,
                     side_effect=concept,
@@ -89,6 +86,8 @@ def record_shifts(connection: Connection, facts: Facts, drug: str, shifts: dict[
                     evidence=shift.evidence._asdict() | {"earlier_since": earlier.isoformat()},
                     created_at=now(),
                 )
-            )
+                .returning(alerts)
+            ).one()
+            record_event(connection, "alert.raised", alert_of(row))
             raised += 1
     return raised

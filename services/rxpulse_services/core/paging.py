@@ -2,9 +2,10 @@
 
 import base64
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeVar
+from datetime import UTC, datetime
+from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import BaseModel, Field, NonNegativeInt, TypeAdapter
+from pydantic import AwareDatetime, BaseModel, Field, NonNegativeInt, TypeAdapter
 from pydantic_core import to_json
 
 from rxpulse_ml.errors import InvalidInputError
@@ -15,6 +16,12 @@ MAX_LIMIT = 1000
 EVERY_ROW = 10**9  # as a limit, for commands and files
 
 T = TypeVar("T")
+
+# The position in a list that is ordered by time.
+TimeAndId = tuple[
+    Annotated[AwareDatetime, Field(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))],
+    Annotated[str, Field(pattern="^[0-9a-z_]+$")],
+]
 
 
 class Paging(Strict):

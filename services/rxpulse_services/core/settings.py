@@ -1,10 +1,11 @@
 """Settings, read from RXPULSE_* environment variables."""
 
 from pathlib import Path
+from typing import Annotated
 
 from platformdirs import user_data_path
-from pydantic import Field, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import Field, IPvAnyNetwork, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.core.schedules import next_run
@@ -26,6 +27,7 @@ class Settings(BaseSettings):
     scrape_schedule: str = "0 3 * * *"
     retrain_schedule: str | None = None
     retrain_recipe: str | None = None
+    webhook_allowed_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode] = ()
     first_key_hash: str | None = Field(None, pattern=r"^[0-9a-f]{64}$")
 
     @field_validator("data_dir")
@@ -39,6 +41,11 @@ class Settings(BaseSettings):
         if schedule:
             next_run(schedule)
         return schedule
+
+    @field_validator("webhook_allowed_networks", mode="before")
+    @classmethod
+    def _split(cls, networks: object) -> object:
+        return networks.replace(",", " ").split() if isinstance(networks, str) else networks
 
     @property
     def embedded(self) -> bool:

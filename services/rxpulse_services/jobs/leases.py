@@ -9,7 +9,7 @@ from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.base import now
 from rxpulse_services.db.tables.jobs import jobs
-from rxpulse_services.jobs.queue import Job, Kind, ended
+from rxpulse_services.jobs.queue import Job, Kind, end_jobs
 
 MAX_ATTEMPTS = 3
 
@@ -44,12 +44,12 @@ def succeed(store: Store, job: Job, result: dict[str, Any]) -> None:
 
     with store.write() as connection:
         lock_corpus(connection)  # or an erasure could pass between the check and the commit
-        values = ended("succeeded", result=without_erased(connection, result), progress=1)
-        connection.execute(jobs.update().where(*_own(job)).values(values))
+        end_jobs(connection, "succeeded", *_own(job), result=without_erased(connection, result), progress=1)
 
 
 def fail(store: Store, job: Job, error: str) -> None:
-    _update_own(store, job, ended("failed", error=error))
+    with store.write() as connection:
+        end_jobs(connection, "failed", *_own(job), error=error)
 
 
 def retry(store: Store, job: Job) -> None:

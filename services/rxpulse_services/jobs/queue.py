@@ -2,18 +2,19 @@
 
 import uuid
 from collections.abc import Sequence
-from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, get_args
+from datetime import datetime
+from typing import Any, Literal, get_args
 
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Connection, Select, and_, or_, select, true, tuple_
 
 from rxpulse_services.core.errors import ConflictError, ForbiddenError, NotFoundError
-from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
+from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, TimeAndId, page_of, read_cursor
 from rxpulse_services.db.bulk import upsert
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.base import now
 from rxpulse_services.db.tables.jobs import jobs
+from rxpulse_services.jobs.events import record_end
 from rxpulse_services.keys import ApiKey
 
 Kind = Literal["scrape", "import", "train", "evaluate", "compare", "score-reviews", "score-file"]
@@ -23,11 +24,6 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 UNFINISHED = jobs.c.state.in_(("queued", "running"))
 # New reviews are read after every import and scrape, which is news only if it fails.
 _ROUTINE = and_(jobs.c.kind == "score-reviews", jobs.c.state == "succeeded")
-
-_Position = tuple[
-    Annotated[AwareDatetime, Field(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))],
-    Annotated[str, Field(pattern="^[0-9a-f]+$")],
-]
 
 
 class ListedJob(BaseModel):
@@ -77,16 +73,11 @@ def add_job(
     return Job(**connection.execute(statement.returning(jobs)).mappings().one())
 
 
-def ended(state: State, **more: Any) -> dict[str, Any]:
-    """The columns of a job that has just come to an end."""
-    return {
-        "state": state,
-        "finished_at": now(),
-        "lease_until": None,
-        "singleton": None,
-        "step": None,
-        **more,
-    }
+def end_jobs(connection: Connection, state: State, *where: ColumnElement[bool], **more: Any) -> None:
+    """The one way in which a job ends, so that webhooks hear of each. `more` sets further columns."""
+    ended = jobs.update().values(state=state, finished_at=now(), lease_until=None, singleton=None, step=None)
+    for job in connection.execute(ended.values(**more).where(UNFINISHED, *where).returning(jobs)).all():
+        record_end(connection, job)
 
 
 def get_job(store: Store, job_id: str, viewer: ApiKey | None = None) -> Job:
@@ -150,7 +141,7 @@ def _page(
 ) -> Page[ListedJob]:
     query = _listed(viewer).where(wanted).order_by(jobs.c.created_at.desc(), jobs.c.id.desc())
     if cursor:
-        query = query.where(tuple_(jobs.c.created_at, jobs.c.id) < tuple(read_cursor(cursor, _Position)))
+        query = query.where(tuple_(jobs.c.created_at, jobs.c.id) < tuple(read_cursor(cursor, TimeAndId)))
     with store.read() as connection:
         items = [ListedJob(**row) for row in connection.execute(query.limit(limit + 1)).mappings()]
     return page_of(items, limit, lambda job: (job.created_at, job.id))
@@ -160,9 +151,7 @@ def cancel_job(store: Store, job_id: str, viewer: ApiKey | None = None) -> Job:
     """A running job is stopped at its next heartbeat. Reviews that it has stored stay."""
     with store.write() as connection:
         own = jobs.c.private_to == viewer.id if viewer and viewer.scope != "admin" else true()
-        connection.execute(
-            jobs.update().where(jobs.c.id == job_id, UNFINISHED, own).values(ended("cancelled"))
-        )
+        end_jobs(connection, "cancelled", jobs.c.id == job_id, own)
     job = get_job(store, job_id, viewer)
     if job.state in ("queued", "running"):
         raise ForbiddenError("Cancelling this job needs an admin key.")

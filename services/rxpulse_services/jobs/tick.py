@@ -16,6 +16,8 @@ from rxpulse_services.jobs.queue import UNFINISHED, add_job
 from rxpulse_services.jobs.retraining import queue_due_retraining
 from rxpulse_services.jobs.tracking import queue_due_scrapes
 from rxpulse_services.reviews.backlog import read_backlog
+from rxpulse_services.webhooks.delivering import start_deliveries
+from rxpulse_services.webhooks.log import expire_deliveries
 
 _MOST_SCORING_JOBS = 4
 _PAUSE_AFTER_FAILED_SCORING = timedelta(minutes=1)
@@ -23,6 +25,8 @@ _PAUSE_AFTER_FAILED_SCORING = timedelta(minutes=1)
 
 def tick(store: Store) -> None:
     recover_expired(store)
+    expire_deliveries(store)
+    start_deliveries(store)
     queue_due_scrapes(store)
     queue_scoring(store)
     queue_due_retraining(store)

@@ -17,7 +17,7 @@ from rxpulse_services.db.tables.base import now
 from rxpulse_services.db.tables.imports import import_listings, imports
 from rxpulse_services.db.tables.jobs import jobs, tracked_drugs
 from rxpulse_services.db.tables.names import listings
-from rxpulse_services.jobs.queue import add_job, ended
+from rxpulse_services.jobs.queue import add_job, end_jobs
 from rxpulse_services.names.ingredients import name_key
 from rxpulse_services.names.mapping import show_name
 from rxpulse_services.webmd.addresses import review_url
@@ -79,7 +79,7 @@ def untrack(store: Store, drug: str) -> None:
     with store.write() as connection:
         connection.execute(tracked_drugs.delete().where(tracked_drugs.c.drug.in_(meant)))
         under_way = jobs.c.singleton.in_([scrape_singleton(target) for target in meant])
-        connection.execute(jobs.update().where(under_way).values(ended("cancelled")))
+        end_jobs(connection, "cancelled", under_way)
 
 
 def list_tracked(store: Store) -> list[TrackedDrug]:
