@@ -2,8 +2,8 @@
 
 import rxpulse_migrations
 from rxpulse_services.core.errors import ConflictError
-from rxpulse_services.core.locks import lock
 from rxpulse_services.core.settings import Settings, load_settings
+from rxpulse_services.db.claims import lock
 from rxpulse_services.db.engine import use_write_ahead_log
 from rxpulse_services.db.store import Store
 from rxpulse_services.keys import install_first_key
@@ -16,7 +16,7 @@ def open_store(settings: Settings | None = None) -> Store:
     """Migrate the database if it is behind, and register the shipped models if they are new."""
     store = Store(settings or load_settings())
     # SQLite refuses, without waiting, a change of journal mode that meets another process.
-    with lock(store.settings.data_dir / "startup.lock"):
+    with lock(store, "startup"):
         with store.read() as connection:
             revision = rxpulse_migrations.current_revision(connection)
         if revision and revision > rxpulse_migrations.HEAD:

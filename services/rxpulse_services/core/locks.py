@@ -1,4 +1,4 @@
-"""Locks between processes. A file lock ends with its process, however that dies."""
+"""Locks between the processes of one machine. A file lock ends with its process, however that dies."""
 
 from contextlib import AbstractContextManager
 from pathlib import Path

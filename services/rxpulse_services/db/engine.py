@@ -40,6 +40,10 @@ def connect(database_url: str | None, data_dir: Path) -> Engine:
 def _configure_postgres(connection: Any, _: Any) -> None:
     # The default assumes a spinning disk, and scans every review to find one drug's.
     connection.execute("SET random_page_cost = 1.1")
+    # A machine that loses power closes no connection. By default its locks would stay for two hours.
+    connection.execute(
+        "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3"
+    )
     connection.commit()
 
 
