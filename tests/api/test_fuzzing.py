@@ -5,11 +5,14 @@ import subprocess
 
 from rxpulse_services.keys import create_key
 from rxpulse_services.reviews.analysis import analyse_reviews
+from rxpulse_services.webhooks.registry import list_deliveries, list_webhooks
 from tests.support.programs import BIN, free_port
 from tests.support.reviews import invented_rows
 from tests.support.servers import serving
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+# The one call that would look up and reach an address that the fuzzer invented. Adding one does neither.
+SENDS = "/v1/webhooks/{webhook_id}/test"
 
 
 def test_no_call_fails_or_breaks_its_schema(store, load, tmp_path):
@@ -19,7 +22,7 @@ def test_no_call_fails_or_breaks_its_schema(store, load, tmp_path):
     )
     analyse_reviews(store)
     secret = create_key(store, "fuzzer", "admin")[1]
-    # With a broker that nobody runs, the jobs that it starts only wait.
+    # With a broker that nobody runs, the jobs that it starts only wait, and so do their webhooks' events.
     env = os.environ | {"RXPULSE_BROKER_URL": f"redis://127.0.0.1:{free_port()}"}
     examples = os.environ.get("RXPULSE_TESTS_EXAMPLES")
     with serving(tmp_path / "log", env=env) as (api, _):
@@ -39,9 +42,9 @@ def test_no_call_fails_or_breaks_its_schema(store, load, tmp_path):
             "--phases",
             f"examples,fuzzing{',coverage' if examples else ''}",
         ]
-        # Here readiness rightly answers 503.
-        run = subprocess.run(
-            [*command, "--exclude-path", "/readyz"], cwd=tmp_path, capture_output=True, text=True
-        )
+        command += ["--exclude-path", "/readyz"]  # which here rightly answers 503
+        command += ["--exclude-path", SENDS]
+        run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert not any(d.attempts for one in list_webhooks(store) for d in list_deliveries(store, one.id).items)
     assert run.returncode == 0, run.stdout
     assert "Traceback" not in (logged := (tmp_path / "log").read_text()) and '"level": "error"' not in logged
