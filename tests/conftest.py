@@ -9,6 +9,7 @@ from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.files.importing import import_file
 from rxpulse_services.startup import open_store
 from tests.support.postgres import postgres_server
+from tests.support.receiver import receiving
 from tests.support.reviews import write_csv
 from tests.support.webmd import stand_in
 
@@ -33,6 +34,14 @@ def webmd(monkeypatch, tmp_path):
         monkeypatch.setenv("RXPULSE_TICK_SECONDS", "0.3")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
         yield site
+
+
+@pytest.fixture
+def receiver(webmd, monkeypatch):
+    """For webhooks. Name it before `store`, which reads the settings."""
+    monkeypatch.setenv("RXPULSE_WEBHOOK_ALLOWED_NETWORKS", "127.0.0.1")
+    with receiving() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,6 @@ import socket
 
 import pytest
 
-from tests.support.receiver import receiving
-
 
 @pytest.fixture(autouse=True)
 def names(monkeypatch):
@@ -20,11 +18,3 @@ def names(monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", look_up)
     return known
-
-
-@pytest.fixture
-def receiver(webmd, monkeypatch):
-    """Name it before `store`, which reads the settings."""
-    monkeypatch.setenv("RXPULSE_WEBHOOK_ALLOWED_NETWORKS", "127.0.0.1")
-    with receiving() as server:
-        yield server
