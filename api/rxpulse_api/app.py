@@ -34,9 +34,12 @@ from rxpulse_api.routes import (
     training,
     views,
 )
-from rxpulse_api.web import corrections, home, importing, operate, sign_in
+from rxpulse_api.web import corrections, home, importing, moderation, operate, sign_in
 from rxpulse_api.web import drugs as drug_pages
 from rxpulse_api.web import imports as import_pages
+from rxpulse_api.web import jobs as job_pages
+from rxpulse_api.web import models as model_pages
+from rxpulse_api.web.link_tracking import WithoutLinkTracking
 from rxpulse_api.web.rendering import STATIC
 from rxpulse_ml.errors import DamagedModelError
 from rxpulse_services import __version__
@@ -68,7 +71,19 @@ _ROUTERS = [
     *(("/v1", feature.router) for feature in _FEATURES),
     *(
         ("", pages.router)
-        for pages in (health, home, drug_pages, corrections, importing, operate, import_pages, sign_in)
+        for pages in (
+            health,
+            home,
+            drug_pages,
+            corrections,
+            importing,
+            operate,
+            job_pages,
+            model_pages,
+            moderation,
+            import_pages,
+            sign_in,
+        )
     ),
 ]
 
@@ -100,6 +115,7 @@ def create_app(store: Store, bound_host: str) -> FastAPI:
     problems.add_handlers(app)
     app.add_middleware(Admission, settings=store.settings)
     app.add_middleware(AccessControl, store=store, bound_host=bound_host, policies=policies)
+    app.add_middleware(WithoutLinkTracking)
     app.add_middleware(Observing, counters=app.state.counters)
     generate = app.openapi
     app.openapi = cache(lambda: openapi.complete(generate(), policies))  # type: ignore[method-assign]

@@ -12,7 +12,8 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
 from starlette.types import Scope
 
-from rxpulse_api.web.rendering import page
+from rxpulse_api.web.rendering import is_navigation
+from rxpulse_api.web.slips import invalid_page, problem_page
 from rxpulse_ml.errors import DamagedModelError, InvalidInputError, MissingExtraError, RxPulseError
 from rxpulse_ml.text.repair import printable
 from rxpulse_services.core.errors import BusyError, ConflictError, ForbiddenError, NotFoundError
@@ -33,6 +34,11 @@ _REMEDIES = {
     400: "The body could not be parsed. Send JSON in UTF-8, or a multipart form for a file.",
     404: "There is no such address. /docs lists them.",
     405: "This address does not take that method. /docs lists them.",
+}
+_REMEDIES_ON_PAGES = {
+    400: "The form did not arrive whole. Send it again.",
+    404: "There is no such page.",
+    405: "This address only receives a form, and has no page to show.",
 }
 _FAULTS_SHOWN = 10
 
@@ -56,16 +62,17 @@ def is_for_programs(path: str) -> bool:
     return path.startswith("/v1/") or path in ("/metrics", "/healthz", "/readyz")
 
 
+def _is_for_a_person(request: Request) -> bool:
+    return not is_for_programs(request.scope["path"]) and is_navigation(request)
+
+
 def problem(
     scope: Scope, status: int, detail: str, headers: Mapping[str, str] | None = None, **more: Any
 ) -> Response:
     """A page for someone in the web app, and problem details for everyone else."""
-    body, request = (
-        Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, **more),
-        Request(scope),
-    )
-    if not is_for_programs(scope["path"]) and "text/html" in request.headers.get("accept", ""):
-        shown = page(request, "problem", status, problem=body)
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, **more)
+    if _is_for_a_person(request := Request(scope)):
+        shown = problem_page(request, status, detail, body.suggestions or ())
         shown.headers.update(headers or {})
         return shown
     return Response(body.model_dump_json(exclude_none=True), status, headers, MEDIA_TYPE)
@@ -90,14 +97,18 @@ def add_handlers(app: FastAPI) -> None:
             )
             for fault in error.errors()[:_FAULTS_SHOWN]
         ]
+        if _is_for_a_person(request) or (
+            request.method == "GET" and not is_for_programs(request.scope["path"])
+        ):
+            return invalid_page(request, [(fault.loc, fault.type, fault.msg) for fault in faults])
         detail = "; ".join(f"{'.'.join(map(str, fault.loc))}: {fault.msg}" for fault in faults)
         return problem(request.scope, 422, f"{detail}.", errors=faults)
 
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Response:
-        return problem(
-            request.scope, error.status_code, _REMEDIES.get(error.status_code, error.detail), error.headers
-        )
+        remedies = _REMEDIES_ON_PAGES if _is_for_a_person(request) else _REMEDIES
+        detail = remedies.get(error.status_code, error.detail)
+        return problem(request.scope, error.status_code, detail, error.headers)
 
     @app.exception_handler(OperationalError)
     @app.exception_handler(PoolTimeoutError)

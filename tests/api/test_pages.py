@@ -3,13 +3,14 @@ from html import unescape
 
 import pytest
 
-from rxpulse_api.web import drugs, home, importing, operate, sign_in
+from rxpulse_api.web import drugs, home, importing, jobs, models, moderation, operate, sign_in
 from rxpulse_services.keys import create_key, revoke_key
 from rxpulse_services.reviews.analysis import analyse_reviews
 from tests.support.reviews import invented_rows
 
 OWN = {"Origin": "http://127.0.0.1:8000"}
 READ_POSTS = {"/try", "/try/file", "/try/file/confirm", "/sign-out", "/jobs/x/cancel"}
+ADMIN_PAGES = {"/operate/import", "/reviews/x/erase"}
 
 
 def signed_in(connect, store, scope):
@@ -22,7 +23,9 @@ def signed_in(connect, store, scope):
 def test_every_page_needs_its_scope_and_every_form_its_origin(connect, store):
     (reader, _), (admin, key) = (signed_in(connect, store, scope) for scope in ("read", "admin"))
     routes = [
-        route for module in (drugs, home, importing, operate, sign_in) for route in module.router.routes
+        route
+        for module in (drugs, home, importing, operate, jobs, models, moderation, sign_in)
+        for route in module.router.routes
     ]
     calls = [
         (*route.methods, re.sub(r"\{.*?\}", "x", route.path)) for route in routes if route.path != "/sign-in"
@@ -32,7 +35,7 @@ def test_every_page_needs_its_scope_and_every_form_its_origin(connect, store):
     for method, path in calls[:-1]:
         assert stranger.request(method, path, headers=OWN).url.path == "/sign-in", path
         refused = reader.request(method, path, headers=OWN).status_code == 403
-        assert refused == ((method == "POST" and path not in READ_POSTS) or path == "/operate/import"), path
+        assert refused == ((method == "POST" and path not in READ_POSTS) or path in ADMIN_PAGES), path
         assert admin.request(method, path, headers=OWN).status_code not in (401, 403, 500), path
         for forged in ({}, {"Origin": "http://127.0.0.1:9"}, {**OWN, "Sec-Fetch-Site": "same-site"}):
             assert (admin.request(method, path, headers=forged).status_code == 403) == (method == "POST"), (

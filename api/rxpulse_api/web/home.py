@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from rxpulse_api.context import AppStore
+from rxpulse_api.context import AppStore, CallerKey
 from rxpulse_api.policy import READ
 from rxpulse_api.routes.classify import explained, model_for
 from rxpulse_api.routes.drugs import NamePart
@@ -16,11 +16,13 @@ from rxpulse_services.core.fields import Strict
 from rxpulse_services.core.paging import EVERY_ROW
 from rxpulse_services.drugs import directory
 from rxpulse_services.drugs.conditions import list_conditions
-from rxpulse_services.jobs.queue import list_jobs
+from rxpulse_services.jobs.queue import Kind, ended_jobs, unfinished_jobs
 from rxpulse_services.models.explain import ExplainedAnswer
 from rxpulse_services.reviews.texts import Text, story_of
 
 router = APIRouter()
+
+_BRINGING_REVIEWS: tuple[Kind, ...] = ("import", "scrape")
 
 
 class Trial(Strict):
@@ -30,7 +32,7 @@ class Trial(Strict):
 
 
 @router.get("/")
-def home(request: Request, store: AppStore) -> Response:
+def home(request: Request, store: AppStore, key: CallerKey) -> Response:
     drugs = directory.reviews_by_drug(store)
     conditions = list_conditions(store, limit=EVERY_ROW).items
     return page(
@@ -39,7 +41,8 @@ def home(request: Request, store: AppStore) -> Response:
         drugs=drugs.most_common(),
         conditions=sorted(conditions, key=lambda condition: -condition.reviews),
         alerts=list_alerts(store, limit=5).items,
-        jobs=[] if drugs else list_jobs(store, limit=3, viewer=request.state.key).items,
+        under_way=unfinished_jobs(store, key, _BRINGING_REVIEWS),
+        ended=[] if drugs else ended_jobs(store, key, 3, kinds=_BRINGING_REVIEWS).items,
     )
 
 

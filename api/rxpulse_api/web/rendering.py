@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -12,11 +11,12 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from rxpulse_api.web import notices, wording
 from rxpulse_api.web.charts import trend_chart
+from rxpulse_api.web.forms import YEARS
 from rxpulse_ml.text.repair import printable
+from rxpulse_ml.text.values import plain
 from rxpulse_services import __version__
-from rxpulse_services.db.tables.base import now
-from rxpulse_services.records.vocabulary import KEPT_PREFIX
 from rxpulse_services.reviews.notice import NOTICE
 
 STATIC = Path(__file__).parent / "static"
@@ -30,7 +30,6 @@ _HEADERS = {
     "Content-Security-Policy": _POLICY,
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
-    "Cache-Control": "no-store",
 }
 
 
@@ -55,15 +54,6 @@ def marked(text: str, spans: Iterable[tuple[int, int, str]]) -> list[tuple[str, 
     ]
 
 
-def _ago(moment: datetime) -> str:
-    seconds = (now() - moment).total_seconds()
-    for size, unit in ((86_400, "day"), (3600, "hour"), (60, "minute")):
-        if count := int(abs(seconds) // size):
-            span = f"{count} {unit}{'s' * (count > 1)}"
-            return f"{span} ago" if seconds > 0 else f"in {span}"
-    return "just now" if seconds > 0 else "in a moment"
-
-
 _environment = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"),
     autoescape=True,
@@ -78,16 +68,19 @@ _environment.globals.update(
     marked=marked,
     trend_chart=trend_chart,
     FEW=FEW,
+    YEARS=YEARS,
     NOTICE=NOTICE,
     version=__version__,
 )
 _environment.filters.update(
-    ago=_ago,
+    ago=wording.ago,
     number="{:,}".format,
-    percent=lambda share, digits=0: "–" if share is None else f"{share:.{digits}%}",
-    points=lambda difference, digits=0: f"{100 * difference:+.{digits}f}".replace("-", "−"),
+    counted=wording.counted,
+    percent=wording.percent,
+    points=wording.points,
+    plain=plain,
     at=lambda share: f"{100 * share:.2f}%",
-    words=lambda name: str(name).removeprefix(KEPT_PREFIX).replace("_", " "),
+    words=wording.words,
     segment=lambda name: quote(name, safe=""),
 )
 
@@ -96,14 +89,32 @@ def page(request: Request, template: str, status: int = 200, **values: Any) -> H
     key = getattr(request.state, "key", None)
     shared = {"path": request.scope["path"], "key": key, "admin": key is None or key.scope == "admin"}
     shared["address"] = f"{quote(request.scope['path'])}?{request.scope['query_string'].decode('latin-1')}"
+    shared["confirmation"] = notice = notices.received(request) if is_navigation(request) else None
     html = _environment.get_template(f"{template}.html").render(shared | values)
-    return HTMLResponse(printable(html), status, _HEADERS)
+    # Back cannot fetch the answer to a form again, so the browser may keep that one.
+    keeping = "private, no-cache" if request.method == "POST" else "no-store"
+    response = HTMLResponse(printable(html), status, _HEADERS | {"Cache-Control": keeping})
+    if notice:
+        notices.clear(response)
+    return response
 
 
-def see(address: str) -> RedirectResponse:
-    return RedirectResponse(address, 303)
+def is_navigation(request: Request) -> bool:
+    """Whether a person will see the answer, and not a script."""
+    return "text/html" in request.headers.get("accept", "")
 
 
-def see_own(address: str) -> RedirectResponse:
+def see(address: str, notice: notices.Notice | None = None) -> RedirectResponse:
+    response = RedirectResponse(address, 303)
+    if notice:
+        notices.send(response, notice)
+    return response
+
+
+def own(address: str) -> str:
     # Only a path on this server: browsers read "//" and "/\" as another host.
-    return see(address if re.fullmatch(r"/(?![/\\])[!-~]*", address) else "/")
+    return address if re.fullmatch(r"/(?![/\\])[!-~]*", address) else "/"
+
+
+def see_own(address: str, notice: notices.Notice | None = None) -> RedirectResponse:
+    return see(own(address), notice)

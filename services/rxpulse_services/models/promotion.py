@@ -12,6 +12,10 @@ class JudgedComparison(Comparison):
     verdict: str
 
 
+def can_be_production(manifest: Manifest) -> bool:
+    return manifest.classes == 3 and "satisfaction" in manifest.aspects
+
+
 def lost_by(challenger: Manifest, holder: Manifest) -> list[str]:
     aspects = [aspect.replace("_", " ") for aspect in holder.aspects if aspect not in challenger.aspects]
     return aspects + (["the neutral class"] if challenger.classes < holder.classes else [])

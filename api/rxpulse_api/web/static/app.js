@@ -12,27 +12,34 @@ document.addEventListener("input", async ({ target }) => {
   target.list.replaceChildren(...found.map(({ name, drug }) => new Option(name === drug ? "" : drug, name)));
 });
 
-// Parts marked data-live follow the server.
-async function refresh() {
-  const live = [...document.querySelectorAll("[data-live]")];
-  if (!live.length) return;
-  try {
-    if (!document.hidden) {
-      const response = await fetch(location.href);
-      const page = new DOMParser().parseFromString(await response.text(), "text/html");
-      for (const part of live) {
-        const fresh = page.getElementById(part.id);
-        // Replacing what holds the focus would throw a keyboard user back to the top.
-        const inUse = part.contains(document.activeElement) && fresh?.hasAttribute("data-live");
-        if (fresh && !inUse && fresh.outerHTML !== part.outerHTML) part.replaceWith(fresh);
-      }
-    }
-  } catch {
-    // The server is restarting; the next round tries again.
-  }
-  setTimeout(refresh, 1500);
+// Back brings a page's old figures, so its filters must be the old ones too.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) for (const form of document.forms) if (form.method === "get") form.reset();
+});
+
+// The browser then says this beside the field, and sends nothing.
+document.addEventListener("input", ({ target }) => {
+  const { since, until } = target.form?.elements ?? {};
+  const reversed = since?.value && until?.value && until.value < since.value;
+  until?.setCustomValidity(reversed ? "To must not be earlier than From." : "");
+});
+document.addEventListener("reset", ({ target }) => target.elements.until?.setCustomValidity(""));
+
+// A trend is one Tab stop, and the arrow keys move between its periods.
+for (const chart of document.querySelectorAll(".trend")) {
+  const periods = [...chart.querySelectorAll("a")];
+  const stopAt = (chosen) => periods.forEach((one) => one.setAttribute("tabindex", one === chosen ? 0 : -1));
+  stopAt(periods.at(-1));
+  chart.setAttribute("aria-label", `${chart.getAttribute("aria-label")}. Arrow keys move between periods.`);
+  chart.addEventListener("keydown", (event) => {
+    const at = periods.indexOf(event.target);
+    const next = periods[{ ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: periods.length - 1 }[event.key]];
+    if (!next || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    stopAt(next);
+    next.focus();
+  });
 }
-setTimeout(refresh, 700);
 
 // Another sheet has other columns.
 document.addEventListener("change", ({ target }) => {
@@ -40,14 +47,14 @@ document.addEventListener("change", ({ target }) => {
 });
 
 // Files dropped anywhere on their zone go straight to the preview.
-for (const zone of document.querySelectorAll(".drop")) {
-  for (const name of ["dragover", "dragleave", "drop"]) {
-    zone.addEventListener(name, (event) => {
-      event.preventDefault();
-      zone.classList.toggle("over", name === "dragover");
-      if (name !== "drop" || !event.dataTransfer.files.length) return;
-      zone.querySelector("input").files = event.dataTransfer.files;
-      zone.closest("form").requestSubmit();
-    });
-  }
+for (const name of ["dragover", "dragleave", "drop"]) {
+  document.addEventListener(name, (event) => {
+    const zone = event.target.closest?.(".drop");
+    if (!zone) return;
+    event.preventDefault();
+    zone.classList.toggle("over", name === "dragover");
+    if (name !== "drop" || !event.dataTransfer.files.length) return;
+    zone.querySelector("input").files = event.dataTransfer.files;
+    zone.closest("form").requestSubmit();
+  });
 }
