@@ -63,10 +63,10 @@ class AccessControl:
         if key is None or key.revoked_at:
             return _ask_for_key(scope)
         state["key"] = key
-        if key.scope != "admin" and state["policy"].scope == "admin":
-            return problem(
-                scope, 403, "This call needs an admin key: `rxpulse keys create NAME --scope admin`."
-            )
+        if not key.may(needed := state["policy"].scope):
+            kind = "an admin" if needed == "admin" else f"a {needed}"
+            remedy = f"`rxpulse keys create NAME --scope {needed}`"
+            return problem(scope, 403, f"This call needs {kind} key: {remedy}.")
         return None if secret else _refuse_forged_form(scope)
 
 

@@ -1,21 +1,28 @@
 """Answering with a file where a caller asks for one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, TypeVar
 
+from fastapi import APIRouter, Depends, Request
 from fastapi.responses import Response, StreamingResponse
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 from starlette.concurrency import iterate_in_threadpool
 from starlette.datastructures import Headers
 from starlette.types import Receive, Scope, Send
 
+from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.core.paging import EVERY_ROW, Paging
 from rxpulse_services.tables.writing import MEDIA_TYPES, FileFormat, Table, encode, for_excel
 
 T = TypeVar("T", bound=BaseModel)
 
-# For a route's `responses`.
-FILES: dict[int | str, dict[str, Any]] = {200: {"content": {kind: {} for kind in MEDIA_TYPES.values()}}}
+DOWNLOADS = "/downloads"
+# For a route's `responses`. A generated client reads the first kind that it knows, so bytes come first.
+_BYTES = {"schema": {"type": "string", "format": "binary"}}
+FILES: dict[int | str, dict[str, Any]] = {
+    200: {"content": dict.fromkeys(("application/octet-stream", *MEDIA_TYPES.values()), _BYTES)}
+}
 
 
 class Downloadable(BaseModel):
@@ -39,6 +46,27 @@ def download(table: Table, name: str, file_format: FileFormat) -> StreamingRespo
     headers = {"Content-Disposition": f'attachment; filename="{name}.{file_format}"'}
     response = _DelimitedResponse if file_format in ("csv", "tsv") else StreamingResponse
     return response(encode(table, file_format), media_type=MEDIA_TYPES[file_format], headers=headers)
+
+
+def file_routes(routers: Iterable[APIRouter]) -> APIRouter:
+    """A second address for each call that gives JSON or a file. A generated client expects one of the two."""
+    twins = APIRouter(prefix=DOWNLOADS, tags=["downloads"], dependencies=[Depends(_require_format)])
+    for route in (route for router in routers for route in router.routes):
+        if isinstance(route, APIRoute) and route.response_model and route.responses.get(200) == FILES[200]:
+            twins.get(
+                route.path,
+                name=f"download_{route.name}",
+                description=route.description,
+                response_class=StreamingResponse,
+                response_model=None,
+                responses=FILES,
+            )(route.endpoint)
+    return twins
+
+
+async def _require_format(request: Request) -> None:
+    if request.query_params.get("format") not in MEDIA_TYPES:
+        raise InvalidInputError(f"Give format= one of: {', '.join(MEDIA_TYPES)}.")
 
 
 class _DelimitedResponse(StreamingResponse):

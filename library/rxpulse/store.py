@@ -1,5 +1,6 @@
 """A store of reviews, and the questions that it answers."""
 
+import warnings
 from collections.abc import Callable
 from datetime import date
 from functools import cached_property
@@ -8,13 +9,14 @@ from pathlib import Path
 from typing import Any, Concatenate
 
 from rxpulse.keywords import checked
+from rxpulse.sync import changes_table, items_of
 from rxpulse.table import Table
 from rxpulse.texts import analyse_with
 from rxpulse.views import Subject, Views
 from rxpulse_services.alerts.listing import Alert, list_alerts
 from rxpulse_services.brief.composing import BriefQuery
 from rxpulse_services.brief.writing import write_brief
-from rxpulse_services.core.paging import DEFAULT_LIMIT, EVERY_ROW, Page
+from rxpulse_services.core.paging import DEFAULT_LIMIT, EVERY_ROW, Page, Paging
 from rxpulse_services.core.settings import Settings, load_settings
 from rxpulse_services.drugs import (
     breakdown,
@@ -45,11 +47,13 @@ from rxpulse_services.names.condition_corrections import (
     undo_condition_correction,
 )
 from rxpulse_services.names.mapping import DrugName, correct_name, show_name, undo_correction
-from rxpulse_services.reviews.browse import Ordered, Sort
+from rxpulse_services.reviews.browse import ListedReview, Ordered, Sort, get_review
 from rxpulse_services.reviews.corrections import Correction, correct_finding, list_corrections
+from rxpulse_services.reviews.feed import Changes, list_changes
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.imports import Import, list_imports
 from rxpulse_services.reviews.moderation import erase_review
+from rxpulse_services.reviews.pushing import PushResult, erase_pushed, push_reviews
 from rxpulse_services.reviews.selection import select_all, select_subject
 from rxpulse_services.reviews.texts import Result
 from rxpulse_services.reviews.undoing import Part, Undone, undo_import
@@ -94,12 +98,35 @@ class Store(Views):
         """Store a file's reviews. The options are those of `rxpulse import`, such as `drug=` or `scale=`."""
         return importing.import_file(self._store, Path(path).expanduser(), checked(ImportOptions, options))
 
+    def add(self, reviews: Any, source: str = "python") -> Table[list[PushResult]]:
+        """Add or replace reviews under your own ids: dicts, or a pandas or Polars frame.
+
+        Each has `id` and `drug`, and a `text` or a rating such as `satisfaction`. The table has each one's
+        `outcome`, and the `error` of one that is rejected.
+        """
+        results = push_reviews(self._store, source, items_of(reviews))
+        if errors := [one["error"] for one in results if one["error"]]:
+            message = f"{len(errors):,} of {len(results):,} reviews were rejected. The first: {errors[0]}"
+            warnings.warn(message, stacklevel=2)
+        return Table(Rows.of([*map(dict, results)], list(PushResult.__annotations__)), results)
+
+    def changes(self, cursor: str | None = None, *, limit: int | None = None) -> Table[Changes]:
+        """The reviews that have changed or gone since `cursor`, or all. Go on from `answer.next_cursor`."""
+        most = EVERY_ROW if limit is None else checked(Paging, {"limit": limit}).limit
+        catch_up(self._store)
+        return changes_table(list_changes(self._store, most, cursor))
+
+    def review(self, review_id: int) -> ListedReview:
+        """One review, with its findings."""
+        catch_up(self._store)
+        return get_review(self._store, int(review_id))
+
     def describe_file(self, path: FilePath, **options: Any) -> describing.FileDescription:
         """What `import_file` would read each column as, and any open question. Nothing is stored."""
         return describing.describe_file(Path(path).expanduser(), checked(ImportOptions, options))
 
     def imports(self) -> Table[Page[Import]]:
-        """Every imported file and scrape, newest first, with its options and counts."""
+        """Every imported file, scrape and day of pushes, newest first, with its options and counts."""
         page = list_imports(self._store, EVERY_ROW)
         rows = [one.model_dump(mode="json") | {"options": one.shown_options} for one in page.items]
         return Table(Rows.of(rows, list(Import.model_fields)), page)
@@ -153,8 +180,10 @@ class Store(Views):
         catch_up(self._store)
         correct_finding(self._store, int(review_id), kind, value, wrong=wrong)
 
-    def erase(self, review_id: int) -> list[int]:
-        """Remove a review for good. Returns its id and those of its reposts, which go with it."""
+    def erase(self, review_id: int | str, *, source: str | None = None) -> list[int]:
+        """Remove a review for good; with `source=`, by your own id. Returns its id and its reposts'."""
+        if source is not None:
+            return erase_pushed(self._store, source, str(review_id))
         return erase_review(self._store, int(review_id))
 
     def correct_name(self, name: str, drug: str | None) -> DrugName:

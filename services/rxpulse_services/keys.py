@@ -3,7 +3,7 @@
 import secrets
 from datetime import datetime, timedelta
 from hashlib import sha256
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel
 from sqlalchemy import func, select
@@ -15,10 +15,11 @@ from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.base import now
 from rxpulse_services.db.tables.keys import api_keys, sessions
 
-Scope = Literal["read", "admin"]
+Scope = Literal["read", "push", "admin"]  # each may do all that those before it may
 
 SESSION = timedelta(days=14)
 _SESSIONS_PER_KEY = 100
+_SCOPES = get_args(Scope)
 
 
 class ApiKey(BaseModel):
@@ -27,6 +28,9 @@ class ApiKey(BaseModel):
     scope: Scope
     created_at: datetime
     revoked_at: datetime | None
+
+    def may(self, scope: Scope) -> bool:
+        return _SCOPES.index(self.scope) >= _SCOPES.index(scope)
 
 
 def new_secret() -> str:

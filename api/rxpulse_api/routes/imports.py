@@ -15,7 +15,7 @@ ImportId = Annotated[int, Path(ge=1, le=imports.MAX_IMPORT_ID)]
 
 @router.get("")
 def list_imports(store: AppStore, query: Annotated[Paging, Query()]) -> Page[imports.Import]:
-    """Every imported file and every scrape, newest first."""
+    """Every imported file, every scrape, and each source's pushes of a day, newest first."""
     return imports.list_imports(store, query.limit, query.cursor)
 
 

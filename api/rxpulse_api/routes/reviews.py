@@ -75,6 +75,12 @@ def list_flagged(store: AppStore, query: Annotated[FlagQuery, Query()]) -> brows
     return moderation.list_flagged(store, query.flag, query.limit, query.cursor)
 
 
+@router.get("/reviews/{review_id}")
+def get_review(store: AppStore, review_id: ReviewId) -> browse.ListedReview:
+    """One review, also if it is flagged."""
+    return browse.get_review(store, review_id)
+
+
 @router.put("/reviews/{review_id}/verdict", status_code=204)
 def set_verdict(store: AppStore, review_id: ReviewId, body: VerdictRequest) -> None:
     """`genuine` reverses a flag, and `advert` sets one."""

@@ -8,7 +8,7 @@ from rxpulse_cli.output import Json, answer, print_json, print_table, progress_b
 from rxpulse_cli.stores import analyse_if_quick, open_store
 
 app = typer.Typer()
-imports = typer.Typer(help="Every imported file and scrape. Each can be undone.")
+imports = typer.Typer(help="Every imported file, scrape and day of pushes. Each can be undone.")
 app.add_typer(imports, name="imports")
 
 

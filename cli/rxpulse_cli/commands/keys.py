@@ -35,7 +35,14 @@ def list_keys(as_json: Json = False) -> None:
 
 
 @keys.command()
-def create(name: str, scope: Literal["read", "admin"] = "read", as_json: Json = False) -> None:
+def create(
+    name: str,
+    scope: Annotated[
+        Literal["read", "push", "admin"],
+        typer.Option(help="A push key may read, and push and erase reviews."),
+    ] = "read",
+    as_json: Json = False,
+) -> None:
     """Make a key and show it once. From then on every call needs a key."""
     from rxpulse_services.keys import create_key
 

@@ -8,7 +8,8 @@ import typer
 from rxpulse_cli.commands.classify import text_or_input
 from rxpulse_cli.output import Json, answer, print_json, print_table, say
 from rxpulse_cli.questions import Limit, Question, asks
-from rxpulse_cli.stores import open_store
+from rxpulse_cli.stores import catch_up, open_store
+from rxpulse_ml.errors import InvalidInputError
 
 if TYPE_CHECKING:
     from rxpulse_services.reviews.browse import ListedReview, ReviewPage
@@ -37,11 +38,30 @@ def mark(review_id: int, verdict: Literal["genuine", "advert", "unjudged"], as_j
 
 
 @app.command()
-def erase(review_id: int, as_json: Json = False) -> None:
-    """Remove a review and its reposts for good. No later scrape or import brings it back."""
-    from rxpulse_services.reviews.moderation import erase_review
+def review(review_id: int, as_json: Json = False) -> None:
+    """One review, with its findings."""
+    from rxpulse_services.reviews.browse import get_review
 
-    _, *reposts = erase_review(open_store(), review_id)
+    catch_up(store := open_store())
+    (print_json if as_json else _print_review)(get_review(store, review_id))
+
+
+@app.command()
+def erase(
+    named: Annotated[str, typer.Argument(metavar="ID")],
+    source: Annotated[str | None, typer.Option(help="ID is this source's own, as it was pushed.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Remove a review and its reposts for good. No later scrape, import or push brings it back."""
+    from rxpulse_services.reviews.moderation import erase_review
+    from rxpulse_services.reviews.pushing import erase_pushed
+
+    if source is not None:
+        review_id, *reposts = erase_pushed(open_store(), source, named)
+    elif named.isdecimal():
+        review_id, *reposts = erase_review(open_store(), int(named))
+    else:
+        raise InvalidInputError("A review's id is a number. For a source's own id, add --source NAME.")
     others = f" So are its reposts: {', '.join(map(str, reposts))}." if reposts else ""
     done = {"id": review_id, "erased": True, "reposts": reposts}
     answer(done, f"Review {review_id} is erased.{others}", as_json)
@@ -94,13 +114,17 @@ def _marked(review: "ListedReview") -> str:
     return text
 
 
+def _print_review(review: "ListedReview") -> None:
+    stars = ", ".join(f"{aspect} {n}/{review.scale}" for aspect, n in review.ratings.items())
+    about = (review.date, *review.products[:1], review.condition, review.age, review.sex, stars)
+    say(f"#{review.id} {' | '.join(str(part) for part in about if part)}")
+    say(_marked(review) or "(no text)")
+    found = dict.fromkeys(f"{finding.kind} {finding.value}" for finding in review.findings)
+    listed = (", ".join(found) or "none") if review.read_for else "not analysed yet"
+    say(f"Findings: {listed}\n" if review.text else "")
+
+
 def print_reviews(page: "ReviewPage") -> None:
     for review in page.items:
-        stars = ", ".join(f"{aspect} {n}/{review.scale}" for aspect, n in review.ratings.items())
-        about = (review.date, *review.products[:1], review.condition, review.age, review.sex, stars)
-        say(f"#{review.id} {' | '.join(str(part) for part in about if part)}")
-        say(_marked(review) or "(no text)")
-        found = dict.fromkeys(f"{finding.kind} {finding.value}" for finding in review.findings)
-        listed = (", ".join(found) or "none") if review.read_for else "not analysed yet"
-        say(f"Findings: {listed}\n" if review.text else "")
+        _print_review(review)
     say(f"{len(page.items):,} of {page.total:,} reviews. {page.notice}")

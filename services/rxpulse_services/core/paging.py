@@ -36,9 +36,7 @@ class Page(BaseModel, Generic[T]):
 
 def page_of(items: Sequence[T], limit: int, position: Callable[[T], Any]) -> Page[T]:
     """Cut a page from `items`, which holds one more than `limit` if the list goes on."""
-    cursor = None
-    if len(items) > limit:
-        cursor = base64.urlsafe_b64encode(to_json(position(items[limit - 1]))).decode()
+    cursor = write_cursor(position(items[limit - 1])) if len(items) > limit else None
     return Page(items=list(items[:limit]), next_cursor=cursor)
 
 
@@ -52,6 +50,10 @@ def page_by_rank(items: Sequence[T], limit: int, cursor: str | None) -> Page[T]:
     """Page through a short list that is in its order already."""
     start = read_cursor(cursor, NonNegativeInt) if cursor else 0
     return page_of(items[start:], limit, lambda _: start + limit)
+
+
+def write_cursor(position: Any) -> str:
+    return base64.urlsafe_b64encode(to_json(position)).decode()
 
 
 def read_cursor(cursor: str, shape: Any) -> Any:

@@ -4,11 +4,12 @@ from collections import Counter
 
 import numpy as np
 from pydantic import BaseModel
-from sqlalchemy import select
+from sqlalchemy import exists, select
 
 from rxpulse_services.core.paging import DEFAULT_LIMIT, EVERY_ROW, Page, page_by_name
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.names import brands, listings
+from rxpulse_services.db.tables.reviews import review_listings
 from rxpulse_services.drugs.classes import list_classes
 from rxpulse_services.facts.snapshot import current_facts
 from rxpulse_services.names.brands import brands_of
@@ -35,7 +36,9 @@ def list_drugs(
     part, counts = name_key(q), reviews_by_drug(store)
     with store.read() as connection:
         other_names = {**dict(connection.execute(select(brands)).all()), **known_names()}
-        query = select(listings.c.id, listings.c.name, listings.c.drug).where(listings.c.drug != "")
+        # A push may have moved a name's last review to another.
+        in_use = listings.c.drug != "", exists().where(review_listings.c.listing_id == listings.c.id)
+        query = select(listings.c.id, listings.c.name, listings.c.drug).where(*in_use)
         rows = connection.execute(query.order_by(listings.c.id)).all()
     branded = {drug for name, drug in other_names.items() if part in name}
     matching = {drug for _, name, drug in rows if drug in branded or part in drug or part in name.casefold()}

@@ -12,6 +12,8 @@ from rxpulse_services.names.built_in import built_in_version
 from rxpulse_services.names.ingredients import drug_name, name_key
 from rxpulse_services.names.mapping import product_key, resolve
 
+DATASET_PREFIX = "dataset:"  # opens a data set's key
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -33,7 +35,7 @@ def product_listing(name: str, ingredient: str | None = None) -> Listing:
 
 
 def dataset_listing(name: str) -> Listing:
-    return Listing(f"dataset:{name_key(name)}", " ".join(name.split()), None)
+    return Listing(DATASET_PREFIX + name_key(name), " ".join(name.split()), None)
 
 
 def ensure_listings(connection: Connection, wanted: Mapping[str, Listing]) -> dict[str, tuple[int, str]]:

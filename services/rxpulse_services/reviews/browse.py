@@ -2,16 +2,17 @@
 
 import datetime
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
-from sqlalchemy import RowMapping, select
+from sqlalchemy import Row, select
 
 from rxpulse_ml.labels import ASPECTS, LABELS, Aspect, Label
+from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
 from rxpulse_services.db.bulk import is_one_of
 from rxpulse_services.db.store import Store
@@ -19,7 +20,7 @@ from rxpulse_services.db.tables.names import listings
 from rxpulse_services.db.tables.reviews import links_with_listings, review_listings, reviews
 from rxpulse_services.facts.adverts import NOT_ERASED
 from rxpulse_services.facts.building import STATUSES
-from rxpulse_services.facts.snapshot import Facts, Ids
+from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
 from rxpulse_services.names.subjects import AnsweredSubject
 from rxpulse_services.readers.stored import ReviewFindings, findings_of, read_corrections
 from rxpulse_services.reviews.filters import Filters, Flag
@@ -32,6 +33,11 @@ Sort = Literal["date", "helpful"]
 _Position = Annotated[int, Field(ge=-(2**63), lt=2**63)]
 _ID_BITS = 2**32 - 1
 _FETCHED_AT_ONCE = 2000
+_UNSCORED, _SCORED = STATUSES.index("unscored"), STATUSES.index("scored")
+_COLUMNS = (
+    *("id", "source", "site_id", "text", "day", "posted_at", "condition", "age", "sex", "role"),
+    *("time_on_drug", "helpful_votes", "fields", "scale", *ASPECTS),
+)
 
 
 class Ordered(BaseModel):
@@ -66,9 +72,10 @@ class ListedReview(BaseModel):
     source: str
     source_id: str | None = Field(description="The review's own id at its source.")
     products: list[str] = Field(description="Every name that it was listed under.")
+    drugs: list[str] = Field(description="The ingredients that those names stand for.")
     text: str
     date: datetime.date | None
-    posted_at: datetime.datetime | None = Field(exclude=True)
+    posted_at: datetime.datetime | None = Field(None, exclude=True)
     condition: str | None
     age: str | None
     sex: str | None
@@ -78,6 +85,9 @@ class ListedReview(BaseModel):
     fields: dict[str, str] = Field(description="The columns that its import was told to keep.")
     ratings: dict[Aspect, int]
     scale: int | None = Field(description="The highest rating possible: 5 or 10.")
+    analysed: bool = Field(
+        description="False while its text waits to be read. Its empty findings then mean nothing."
+    )
     probabilities: dict[Aspect, dict[Label, float]] = Field(description="Empty if the text has no score.")
     model: str | None = Field(description="The version that gave the probabilities.")
     side_effects: list[SideEffectSpan] = Field(description="Those that the writer had.")
@@ -149,53 +159,105 @@ def _positions(facts: Facts, ids: Ids, sort: Sort) -> NDArray[np.int64]:
     return np.asarray(facts["helpful_votes"].take(ids).astype(np.int64) << 32 | ids)
 
 
+def get_review(store: Store, review_id: int) -> ListedReview:
+    """Whether it counts or is flagged."""
+    facts = current_facts(store)
+    ids = np.array([review_id] if 0 < review_id < len(facts["day"]) else [], dtype=np.int64)
+    for review in review_dicts(store, facts, ids, flags_of(facts, ids)):
+        return ListedReview.model_validate(review)
+    raise NotFoundError(f"There is no review {review_id}. It may have been erased.")
+
+
+def flags_of(facts: Facts, ids: Ids) -> dict[int, Flag]:
+    """Of those that have one, under any of their drugs."""
+    reposts = ids[np.isin(ids, facts.reviews_of(facts.link_is_repost))]
+    flags: dict[int, Flag] = dict.fromkeys(reposts.tolist(), "repost")
+    return flags | dict.fromkeys(ids[facts["advert"].take(ids)].tolist(), "advert")
+
+
 def load_reviews(store: Store, facts: Facts, ids: Ids, flag: Flag | None = None) -> Iterator[ListedReview]:
-    """In the order given. No connection is held while the caller works, however slowly it reads."""
-    query = select(reviews).where(NOT_ERASED)
-    names = select(review_listings.c.review_id, listings.c.name).select_from(links_with_listings)
+    flags = dict.fromkeys(ids.tolist(), flag) if flag else {}
+    return map(ListedReview.model_validate, review_dicts(store, facts, ids, flags, with_moment=True))
+
+
+def review_dicts(
+    store: Store, facts: Facts, ids: Ids, flags: Mapping[int, Flag], *, with_moment: bool = False
+) -> Iterator[dict[str, Any]]:
+    """Each as the JSON of a `ListedReview` has it, in the order given.
+
+    No connection is held while the caller works, however slowly it reads.
+    """
+    query = select(*(reviews.c[name] for name in _COLUMNS)).where(NOT_ERASED)
+    names = select(review_listings.c.review_id, listings.c.name, listings.c.drug).select_from(
+        links_with_listings
+    )
     for start in range(0, len(ids), _FETCHED_AT_ONCE):
         part = ids[start : start + _FETCHED_AT_ONCE].tolist()
-        products: dict[int, set[str]] = {id_: set() for id_ in part}
+        products: dict[int, dict[tuple[str, str], None]] = {id_: {} for id_ in part}
         with store.read_one_moment() as connection:
-            found = connection.execute(query.where(is_one_of(connection, reviews.c.id, part)))
-            rows = {row["id"]: row for row in found.mappings()}
-            read = findings_of(connection, part)
-            marked = read_corrections(connection, partial(is_one_of, connection, values=part))
-            linked = is_one_of(connection, review_listings.c.review_id, part)
-            for id_, name in connection.execute(names.where(linked, listings.c.drug.is_not(None))):
-                products[id_].add(name)
-        chances = (
-            facts["probabilities"][part].astype(np.float64).round(6).reshape(-1, len(ASPECTS), len(LABELS))
-        )
-        for id_, by_aspect in zip(part, chances.tolist(), strict=True):
-            if id_ in rows:
-                more = {"products": sorted(products[id_]), "flag": flag}
-                yield _listed(
-                    rows[id_], facts, by_aspect, more | _findings(read.get(id_), marked.get(id_, []))
-                )
+            among = partial(is_one_of, connection, values=part)
+            rows = {row[0]: row for row in connection.execute(query.where(among(reviews.c.id))).all()}
+            read, marked = findings_of(connection, part), read_corrections(connection, among)
+            linked = names.where(among(review_listings.c.review_id), listings.c.drug.is_not(None))
+            for id_, name, drug in connection.execute(linked).all():
+                products[id_][name, drug] = None
+        chances = facts["probabilities"][part].astype(np.float64).round(6).tolist()
+        statuses = facts["status"][part].tolist()
+        for id_, status, own in zip(part, statuses, chances, strict=True):
+            if row := rows.get(id_):
+                review = _listed(row, products[id_], read.get(id_), marked.get(id_, ()))
+                if status == _SCORED:
+                    review["probabilities"], review["model"] = _probabilities(own), facts.model.version
+                review["analysed"] = not review["text"] or (status > _UNSCORED and id_ in read)
+                review["flag"] = flags.get(id_)
+                yield review | {"posted_at": row.posted_at} if with_moment else review
 
 
-def _findings(read: ReviewFindings | None, marks: list[tuple[str, str]]) -> dict[str, Any]:
+def _listed(
+    row: Row[Any],
+    products: Collection[tuple[str, str]],
+    read: ReviewFindings | None,
+    marks: Sequence[tuple[str, str]],
+) -> dict[str, Any]:
+    id_, source, site_id, text, day, _, condition, age, sex, role, time, votes, kept, scale, *stars = row
     kinds, found = read or ([], [])
-    effects = [{"start": f.start, "end": f.end, "concept": f.value} for f in found if f.kind == "side_effect"]
     return {
+        "id": id_,
+        "source": source,
+        "source_id": site_id,
+        "products": sorted({name for name, _ in products}),
+        "drugs": sorted({drug for _, drug in products}),
+        "text": text,
+        "date": day,
+        "condition": condition,
+        "age": age,
+        "sex": sex,
+        "role": role,
+        "time_on_drug": time,
+        "helpful_votes": votes,
+        "fields": json.loads(kept) if kept else {},
+        "ratings": {aspect: n for aspect, n in zip(ASPECTS, stars, strict=True) if n is not None},
+        "scale": scale,
+        "probabilities": {},
+        "model": None,
+        "side_effects": [
+            {"start": f.start, "end": f.end, "concept": f.value} for f in found if f.kind == "side_effect"
+        ],
+        "findings": [
+            {"kind": kind, "value": value, "start": start, "end": end, "confidence": sure, "detail": detail}
+            for kind, value, start, end, sure, detail in found
+        ],
         "read_for": kinds,
-        "findings": [f._asdict() for f in found],
-        "side_effects": effects,
         "corrections": [{"kind": kind, "value": value} for kind, value in marks],
+        "matches": [],
     }
 
 
-def _listed(row: RowMapping, facts: Facts, chances: list[list[float]], more: dict[str, Any]) -> ListedReview:
-    scored = facts["status"][row["id"]] == STATUSES.index("scored")
-    derived = {
-        "date": row["day"],
-        "source_id": row["site_id"],
-        "fields": json.loads(row["fields"]) if row["fields"] else {},
-        "ratings": {aspect: row[aspect] for aspect in ASPECTS if row[aspect] is not None},
-        "probabilities": {
-            a: dict(zip(LABELS, p, strict=True)) for a, p in zip(ASPECTS, chances, strict=True) if any(p)
-        },
-        "model": facts.model.version if scored else None,
+def _probabilities(chances: list[float]) -> dict[Aspect, dict[Label, float]]:
+    """A model may lack an aspect, whose cells are then 0."""
+    cells, (first, second, third) = iter(chances), LABELS
+    return {
+        aspect: {first: a, second: b, third: c}
+        for aspect, a, b, c in zip(ASPECTS, cells, cells, cells, strict=True)
+        if a or b or c
     }
-    return ListedReview.model_validate({**row, **derived, **more})

@@ -68,7 +68,8 @@ class Authority(IntEnum):
 
     FILE = 0  # they may only number its rows
     NAMED_SOURCE = 1
-    SOURCE_ITSELF = 2  # a scrape or a push, which shows a review as it is now
+    SOURCE_ITSELF = 2  # a scrape, which shows a review as it is now
+    CALLER = 3  # a push, which is the whole truth of its review
 
 
 class Origin(NamedTuple):
@@ -168,8 +169,13 @@ class Matcher:
         return self._find_narrower(new, place, forms) if self._earlier else None
 
     def _find_by_id(self, new: Record, place: Place, site_id: str) -> Match | None:
-        found = []
-        for stored in self._by_site_id.get((new.review.source, site_id), ()):
+        found, name = [], (new.review.source, site_id)
+        for stored in self._by_site_id.get(name, ()):
+            if self.origin.authority == Authority.CALLER:
+                if name != (stored.current.review.source, stored.current.review.site_id):
+                    continue  # the id is only that of a copy
+                if stored.authority == Authority.CALLER:
+                    return Match(stored, True)
             same_text = any(version.text_hash == new.text_hash for version in stored.versions)
             if (
                 (self.origin.authority and stored.authority)
@@ -180,7 +186,7 @@ class Matcher:
         if not found:
             return None
         stored = min(found, key=lambda candidate: candidate[:2])[2]
-        if self.origin.authority == Authority.SOURCE_ITSELF:
+        if self.origin.authority >= Authority.SOURCE_ITSELF:
             return Match(stored, True)
         outdated = _differ(stored.current, new) and any(not _differ(old, new) for old in stored.former())
         return Match(stored, not outdated and stored.authority < Authority.SOURCE_ITSELF)
@@ -208,6 +214,7 @@ class Matcher:
             stored
             for stored in others
             if stored.claimed_by != self.origin.import_id
+            and self._may_join(stored)
             and bool((old := stored.current.review).site_id) != bool(review.site_id)
             and (old if old.site_id else review).source == _EDITS_KEEP_THEIR_TIME
             and stored.is_of(place.drug)
@@ -215,11 +222,19 @@ class Matcher:
         ]
         return Match(min(edits, key=_rank), bool(review.site_id)) if edits else None
 
+    def _may_join(self, stored: Stored) -> bool:
+        """By content, a push takes over only a review that has no id. Its edits would hit another's."""
+        return self.origin.authority < Authority.CALLER or not (
+            stored.current.review.site_id or stored.erased
+        )
+
     def _has_text(self, stored: Stored, new: Record) -> bool:
         return self._ids_allow(stored, new) and _repeats(new, stored)
 
     def _ids_allow(self, stored: Stored, new: Record) -> bool:
         """Two ids of one source are two reviews, unless one may be a row's number and the rest is proof."""
+        if not self._may_join(stored):
+            return False
         if not _both_have_ids(stored, new):
             return True
         if stored.claimed_by == self.origin.import_id and not stored.earlier:
@@ -259,11 +274,11 @@ class Matcher:
                 return False
             if place.listing_id not in stored.earlier and not _is_exact_copy(stored, new.review):
                 return False
-        return not _both_have_ids(stored, new) and _repeats(new, stored)
+        return self._may_join(stored) and not _both_have_ids(stored, new) and _repeats(new, stored)
 
     def _find_narrower(self, new: Record, place: Place, forms: Sequence[Form]) -> Match | None:
         """The same row, as it was stored when fewer of its columns were understood."""
-        if self.origin.authority == Authority.SOURCE_ITSELF:
+        if self.origin.authority >= Authority.SOURCE_ITSELF:
             return None
         drugs = [place.drug, *([self.origin.dataset.drug] if self.origin.dataset else [])]
         for key in narrower_keys(new, forms):

@@ -1,5 +1,6 @@
-"""The record of imports: every file and scrape, with its options and counts."""
+"""The record of imports: every file, scrape and day of pushes, with its options and counts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -9,12 +10,14 @@ from sqlalchemy import Connection, select
 
 from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
+from rxpulse_services.db.bulk import upsert
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.base import now
-from rxpulse_services.db.tables.imports import imports
-from rxpulse_services.names.listings import Listing
+from rxpulse_services.db.tables.imports import import_listings, imports
+from rxpulse_services.names.listings import Listing, ensure_listings
+from rxpulse_services.reviews.identity import Place
 
-Kind = Literal["file", "scrape", "earlier"]
+Kind = Literal["file", "scrape", "push", "earlier"]
 State = Literal["unfinished", "finished", "undoing"]
 
 MAX_IMPORT_ID = 2**31 - 1
@@ -25,8 +28,11 @@ class Import(BaseModel):
     """The counts are those of its own time: rows = added + already_known + rejected."""
 
     id: int
-    kind: Kind = Field(description="`earlier` stands for what was stored before imports were recorded.")
-    name: str = Field(description="The file's name, or the drug that was scraped.")
+    kind: Kind = Field(
+        description="A `push` holds what one source added and edited in a day. "
+        "`earlier` stands for what was stored before imports were recorded."
+    )
+    name: str = Field(description="The file's name, the drug that was scraped, or the source that pushed.")
     options: dict[str, Any]
     state: State = Field(description="One that was interrupted is completed by the same command.")
     rows: int
@@ -88,6 +94,17 @@ def add_import(connection: Connection, new: NewImport, state: State, dataset_id:
         **dict.fromkeys(_COUNTS, 0),
     )
     return int(connection.execute(statement.returning(imports.c.id)).scalar_one())
+
+
+def enter_listings(connection: Connection, import_id: int, wanted: Mapping[str, Listing]) -> dict[str, Place]:
+    """Make the listings, and note that the import uses them. Needs the corpus lock."""
+    places = {key: Place(*place) for key, place in ensure_listings(connection, wanted).items()}
+    if used := [
+        {"import_id": import_id, "listing_id": places[key].listing_id, "name": listing.name}
+        for key, listing in wanted.items()
+    ]:
+        connection.execute(upsert(connection, import_listings).on_conflict_do_nothing(), used)
+    return places
 
 
 def _described(entry: Any) -> Import:

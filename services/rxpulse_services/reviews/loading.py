@@ -27,6 +27,8 @@ from rxpulse_services.reviews.merging import Past
 ONLY_ERASED = "erased:"
 RECORD_COLUMNS = ("text_hash", "match_key", *REVIEW_FIELDS)
 
+_AUTHORITIES = {"file": Authority.NAMED_SOURCE, "push": Authority.CALLER}
+
 
 class ImportRow(NamedTuple):
     import_id: int
@@ -43,8 +45,13 @@ class Loaded(NamedTuple):
     earlier: set[int]  # the imports that stand for what was stored before imports were recorded
 
 
-def neighbours(connection: Connection, records: Sequence[Record]) -> tuple[set[int], Past]:
-    """The ids of all reviews that share a key with one of the records."""
+def neighbours(
+    connection: Connection, records: Sequence[Record], *, by_id: bool = False
+) -> tuple[set[int], Past]:
+    """The ids of all reviews that share a key with one of the records.
+
+    With `by_id`, a review that has an id is found by that alone.
+    """
     site_ids = {record.review.site_id for record in records} - {None}
     times = [record.review.posted_at for record in records if record.review.posted_at]
     untimed = [record.match_key for record in records if not record.review.posted_at]
@@ -57,22 +64,21 @@ def neighbours(connection: Connection, records: Sequence[Record]) -> tuple[set[i
     lookups = []
     for id_ in (reviews.c.id, *([review_versions.c.review_id] if versioned else [])):
         table = id_.table
-        for column, values in (
-            (table.c.site_id, site_ids),
-            (table.c.posted_at, times),
-            (table.c.match_key, untimed),
-        ):
+        if site_ids:
+            lookups.append(select(id_).where(is_one_of(connection, table.c.site_id, site_ids)))
+        by_content = select(id_).where(table.c.site_id.is_(None)) if by_id else select(id_)
+        for column, values in ((table.c.posted_at, times), (table.c.match_key, untimed)):
             if values:
-                lookups.append(select(id_).where(is_one_of(connection, column, values)))
+                lookups.append(by_content.where(is_one_of(connection, column, values)))
         if timed:  # where both have a time, it alone decides
             same_key = is_one_of(connection, table.c.match_key, timed)
-            lookups.append(select(id_).where(same_key, table.c.posted_at.is_(None)))
+            lookups.append(by_content.where(same_key, table.c.posted_at.is_(None)))
 
     past = Past()
     if last_earlier or erased:
         # A text that was erased before it could be repaired is known only in its old form.
         past.forms = _forms(records, with_unrepaired=bool(erased and erased <= last_earlier))
-    if last_earlier:
+    if last_earlier and not by_id:
         lookups += _narrower(connection, records, past, last_earlier)
     if erased:
         hashes = {record.text_hash for record in records} - {None}
@@ -147,7 +153,7 @@ def places_of(connection: Connection, listing_ids: Collection[int]) -> dict[int,
 
 def origin_of(connection: Connection, entry: Any) -> Origin:
     """From a row of `imports`."""
-    authority = Authority.NAMED_SOURCE if entry.kind == "file" else Authority.SOURCE_ITSELF
+    authority = _AUTHORITIES.get(entry.kind, Authority.SOURCE_ITSELF)
     dataset = places_of(connection, [entry.dataset_id])[entry.dataset_id] if entry.dataset_id else None
     return Origin(entry.id, authority if entry.own_ids else Authority.FILE, dataset)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from rxpulse_services.names.listings import DATASET_PREFIX
 from rxpulse_services.records.review import Review, values_of
 from rxpulse_services.reviews.fingerprints import Form, Kind
 from rxpulse_services.reviews.identity import Authority, Match, Matcher, Origin, Place, Record, Stored
@@ -89,10 +90,16 @@ class Merger:
     def _join(self, match: Match, new: Record, place: Place) -> int:
         stored, (import_id, authority, dataset) = match.stored, self.matcher.origin
         before = stored.current, stored.versions, stored.places
+        pushed = stored.authority == Authority.CALLER > authority
         if stored.erased:
             if all(new.text_hash != version.text_hash for version in stored.versions):
                 self.erased_copies.append((stored, new))
             new = blanked(new)
+        elif authority == Authority.CALLER:
+            stored.current = new
+            stored.places = tuple(kept for kept in stored.places if kept.drug.startswith(DATASET_PREFIX))
+        elif pushed:
+            pass  # other imports only vouch for it
         elif new != stored.current:
             better_id = authority > stored.authority and new.review.site_id is not None
             stored.current = merged(stored.current, new, supersedes=match.supersedes, better_id=better_id)
@@ -100,7 +107,7 @@ class Merger:
             stored.versions = (*stored.versions, new)
         if new.review.site_id:
             stored.authority = max(stored.authority, authority)
-        for linked in (place, dataset):
+        for linked in (dataset,) if pushed else (place, dataset):
             if linked and linked not in stored.places:
                 stored.places += (linked,)
         claimed = stored.claimed if stored.claimed_by == import_id else ()

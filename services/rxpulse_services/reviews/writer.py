@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, select
 
 from rxpulse_services.core.errors import ConflictError
-from rxpulse_services.db.bulk import insert_rows, upsert
+from rxpulse_services.db.bulk import insert_rows
 from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.store import Store
-from rxpulse_services.db.tables.imports import import_listings, import_rows, imports
+from rxpulse_services.db.tables.imports import import_rows, imports
 from rxpulse_services.db.tables.reviews import corpus
 from rxpulse_services.names.listings import Listing, ensure_listings
 from rxpulse_services.reviews.erasing import remember_erased
 from rxpulse_services.reviews.identity import Origin, Place, Record, is_edit, shared_keys
-from rxpulse_services.reviews.imports import NewImport, add_import, tries_at
+from rxpulse_services.reviews.imports import NewImport, add_import, enter_listings, tries_at
 from rxpulse_services.reviews.loading import ImportRow, load, neighbours, origin_of
 from rxpulse_services.reviews.merging import Merger
 from rxpulse_services.reviews.saving import as_saved, save
@@ -114,11 +114,4 @@ class ReviewWriter:
         return merger.last_id - last_id, edited
 
     def enter(self, connection: Connection, wanted: Mapping[str, Listing]) -> dict[str, Place]:
-        """Make the listings, and note that this import uses them. Needs the corpus lock."""
-        places = {key: Place(*place) for key, place in ensure_listings(connection, wanted).items()}
-        if used := [
-            {"import_id": self.import_id, "listing_id": places[key].listing_id, "name": listing.name}
-            for key, listing in wanted.items()
-        ]:
-            connection.execute(upsert(connection, import_listings).on_conflict_do_nothing(), used)
-        return places
+        return enter_listings(connection, self.import_id, wanted)
