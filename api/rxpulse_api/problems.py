@@ -97,9 +97,7 @@ def add_handlers(app: FastAPI) -> None:
             )
             for fault in error.errors()[:_FAULTS_SHOWN]
         ]
-        if _is_for_a_person(request) or (
-            request.method == "GET" and not is_for_programs(request.scope["path"])
-        ):
+        if _is_for_a_person(request):
             return invalid_page(request, [(fault.loc, fault.type, fault.msg) for fault in faults])
         detail = "; ".join(f"{'.'.join(map(str, fault.loc))}: {fault.msg}" for fault in faults)
         return problem(request.scope, 422, f"{detail}.", errors=faults)

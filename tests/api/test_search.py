@@ -73,7 +73,7 @@ def test_the_page_marks_matches_and_keeps_a_faulty_search(api):
     page = api.get("/reviews?q=nausea").text
     assert '&lt;b&gt;<mark class="match">nausea</mark>&lt;/b&gt;' in page
     assert "/drugs/beta/reviews?q=nausea" in page
-    faulty = api.get("/drugs/alpha/reviews?q=(cost")
+    faulty = api.get("/drugs/alpha/reviews?q=(cost", headers={"Accept": "text/html"})
     assert faulty.status_code == 422
     assert 'value="(cost"' in faulty.text
 
