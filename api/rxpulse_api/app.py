@@ -12,6 +12,7 @@ from rxpulse_api import openapi, problems
 from rxpulse_api.access import AccessControl
 from rxpulse_api.admission import Admission, refuse_countless_fields
 from rxpulse_api.batching import Batcher
+from rxpulse_api.downloads import file_routes
 from rxpulse_api.observing import Observing
 from rxpulse_api.policy import ASSETS, Policies
 from rxpulse_api.repeats import refuse_repeats
@@ -30,6 +31,7 @@ from rxpulse_api.routes import (
     models,
     reviews,
     side_effects,
+    sync,
     tracking,
     training,
     views,
@@ -60,6 +62,7 @@ _FEATURES = (
     drug_names,
     files,
     imports,
+    sync,
     tracking,
     collections,
     condition_names,
@@ -69,6 +72,7 @@ _FEATURES = (
 )
 _ROUTERS = [
     *(("/v1", feature.router) for feature in _FEATURES),
+    ("/v1", file_routes(feature.router for feature in _FEATURES)),
     *(
         ("", pages.router)
         for pages in (

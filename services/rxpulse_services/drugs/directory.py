@@ -8,6 +8,7 @@ from sqlalchemy import exists, select
 
 from rxpulse_services.core.paging import DEFAULT_LIMIT, EVERY_ROW, Page, page_by_name
 from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.imports import import_listings, imports
 from rxpulse_services.db.tables.names import brands, listings
 from rxpulse_services.db.tables.reviews import review_listings
 from rxpulse_services.drugs.classes import list_classes
@@ -18,6 +19,12 @@ from rxpulse_services.names.ingredients import known_names, name_key, names_of
 from rxpulse_services.names.subjects import Drug, Subject
 
 _SUGGESTED = 10
+# A push has moved this name's last review to another. The listing stays only so that this can be undone.
+_ABANDONED = ~exists().where(review_listings.c.listing_id == listings.c.id) & exists().where(
+    import_listings.c.listing_id == listings.c.id,
+    import_listings.c.import_id == imports.c.id,
+    imports.c.kind == "push",
+)
 
 
 class ListedDrug(Drug):
@@ -36,9 +43,9 @@ def list_drugs(
     part, counts = name_key(q), reviews_by_drug(store)
     with store.read() as connection:
         other_names = {**dict(connection.execute(select(brands)).all()), **known_names()}
-        # A push may have moved a name's last review to another.
-        in_use = listings.c.drug != "", exists().where(review_listings.c.listing_id == listings.c.id)
-        query = select(listings.c.id, listings.c.name, listings.c.drug).where(*in_use)
+        query = select(listings.c.id, listings.c.name, listings.c.drug).where(
+            listings.c.drug != "", ~_ABANDONED
+        )
         rows = connection.execute(query.order_by(listings.c.id)).all()
     branded = {drug for name, drug in other_names.items() if part in name}
     matching = {drug for _, name, drug in rows if drug in branded or part in drug or part in name.casefold()}
