@@ -2,19 +2,21 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
 
 import typer
 
-from rxpulse_cli.output import Json, answer, print_json
+from rxpulse_cli.output import Json, answer, print_json, progress_bar
 from rxpulse_cli.stores import Demo, catch_up, open_store
 
 if TYPE_CHECKING:
     from pydantic.fields import FieldInfo
 
     from rxpulse_services.db.store import Store
+    from rxpulse_services.drugs.needs import Need
     from rxpulse_services.tables.writing import Table
 
 _ROWS_SHOWN = 25
@@ -30,11 +32,19 @@ class Question:
 
     def __init__(self, given: dict[str, Any], output: Path | None, demo: bool, as_json: bool) -> None:
         self.given, self.output, self._demo, self._as_json = given, output, demo, as_json
+        self.held = ExitStack()  # until it is answered
 
-    def store(self, *, analysed: bool = True) -> "Store":
+    def store(self, need: "Need | None" = None, *, analysed: bool = True) -> "Store":
+        """With what the question needs read; without a `need`, everything. Call it once."""
+        from rxpulse_services.facts.snapshot import facts_on_demand
+        from rxpulse_services.jobs.catching_up import blocks_for
+
         store = open_store(self._demo)
         if analysed:
-            catch_up(store)
+            catch_up(store, need)
+        with progress_bar() as progress:
+            numbers = blocks_for(store, need, progress)
+        self.held.enter_context(facts_on_demand(store, numbers))
         return store
 
     def rows(self, limit: int | None) -> int:
@@ -60,18 +70,20 @@ class Question:
 
 
 def asks(
-    fields: "Mapping[str, FieldInfo] | None" = None,
+    fields: "Mapping[str, FieldInfo] | None" = None, output: Any = Output
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Replace a command's first parameter, a `Question`, with the options that make one."""
     options = {name: _option(field) for name, field in (fields or {}).items()}
     shared: dict[str, tuple[Any, Any]] = {name: (kind, None) for name, kind in options.items()}
-    shared |= {"output": (Output, None), "demo": (Demo, False), "as_json": (Json, False)}
+    shared |= {"output": (output, None), "demo": (Demo, False), "as_json": (Json, False)}
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def run(output: Path | None, demo: bool, as_json: bool, **own: Any) -> None:
             given = {name: value for name in options if (value := own.pop(name)) is not None}
-            command(Question(given, output, demo, as_json), **own)
+            question = Question(given, output, demo, as_json)
+            with question.held:
+                command(question, **own)
 
         parameters = [
             *list(inspect.signature(command).parameters.values())[1:],

@@ -8,7 +8,7 @@ from rxpulse_cli.output import progress_bar, say
 
 if TYPE_CHECKING:
     from rxpulse_services.db.store import Store
-    from rxpulse_services.reviews.backlog import Backlog
+    from rxpulse_services.drugs.needs import Need
 
 _QUICK_BLOCKS = 6
 
@@ -34,36 +34,32 @@ def analyse(store: "Store") -> dict[str, Any]:
 
 def analyse_if_quick(store: "Store") -> None:
     """After storing reviews. A long backlog is left to a running service, or to whoever first needs it."""
-    from rxpulse_services.facts.packing import pack_blocks
-    from rxpulse_services.reviews.analysis import analyse_reviews
+    from rxpulse_services.reviews.backlog import read_backlog
 
-    backlog = _backlog(store)
-    if len(backlog.blocks) <= _QUICK_BLOCKS:
+    with store.read() as connection:
+        waiting = read_backlog(connection).blocks
+    if len(waiting) <= _QUICK_BLOCKS:
+        from rxpulse_services.reviews.analysis import analyse_reviews
+
         with progress_bar() as progress:
             analyse_reviews(store, progress)
     else:
-        pack_blocks(store, backlog.aggregate_model_id or backlog.model_id)
         say(
-            "The texts will be read by the running service, or by the first command that needs them. "
-            "`rxpulse analyse` reads them now.",
+            "The texts will be read by the running service, or as commands need them. "
+            "`rxpulse analyse` reads them all now.",
             error=True,
         )
 
 
-def catch_up(store: "Store") -> None:
-    from rxpulse_services.jobs import catching_up, pulse
+def catch_up(store: "Store", need: "Need | None" = None) -> None:
+    """Read what a question needs, or without one, all that waits."""
+    from rxpulse_services.drugs.needs import Need
+    from rxpulse_services.jobs import catching_up
 
-    with store.read() as connection:
-        if not catching_up.is_behind(connection) or pulse.is_ticking(store.settings):
-            return
-    if len(_backlog(store).blocks) > _QUICK_BLOCKS:
-        say("Reading the stored texts first, which is needed only once.", error=True)
+    if catching_up.reads_everything(store, need or Need("everything")):
+        say("This needs all stored texts, so they are read first. That happens only once.", error=True)
     with progress_bar() as progress:
-        catching_up.work_off(store, progress)
-
-
-def _backlog(store: "Store") -> "Backlog":
-    from rxpulse_services.reviews.backlog import read_backlog
-
-    with store.read() as connection:
-        return read_backlog(connection)
+        if need:
+            catching_up.prepare(store, need, progress)
+        else:
+            catching_up.catch_up(store, progress)

@@ -1,5 +1,7 @@
 """A method for each view."""
 
+import sys
+from contextlib import AbstractContextManager, nullcontext
 from inspect import Parameter, Signature
 from typing import Any
 
@@ -11,7 +13,11 @@ from rxpulse_services.core.fields import Name
 from rxpulse_services.core.paging import EVERY_ROW
 from rxpulse_services.db.store import Store
 from rxpulse_services.drugs.catalog import VIEWS, Entry
-from rxpulse_services.jobs.catching_up import catch_up
+from rxpulse_services.drugs.needs import Need, need_of
+from rxpulse_services.facts.snapshot import facts_on_demand
+from rxpulse_services.jobs.catching_up import blocks_for, is_far_behind, prepare, reads_everything
+
+_LINE = 60
 
 
 class Subject(BaseModel):
@@ -22,6 +28,26 @@ class Views:
     """Takes its methods from the catalog. `Store` declares their types."""
 
     _store: Store
+
+    def _prepare(self, need: Need) -> None:
+        if reads_everything(self._store, need):
+            prepare(self._store, need, _show_progress)
+            print("\rAll stored texts are read.".ljust(_LINE), file=sys.stderr)
+        else:
+            prepare(self._store, need)
+
+    def _answering(self, need: Need) -> AbstractContextManager[None]:
+        """Facts are kept between calls, except while most of them are still to be made."""
+        self._prepare(need)
+        with self._store.read() as connection:
+            if not is_far_behind(connection):
+                return nullcontext()
+        return facts_on_demand(self._store, blocks_for(self._store, need))
+
+
+def _show_progress(done: float, _: str) -> None:
+    line = f"\rThis needs all stored texts, so they are read first: {done:.0%}"
+    print(line.ljust(_LINE), end="", file=sys.stderr, flush=True)
 
 
 def _method(entry: Entry) -> Any:
@@ -46,8 +72,8 @@ def _method(entry: Entry) -> Any:
         given = {name: value for name, value in keywords.items() if value is not None}
         query = checked(view.query, given if entry.takes_name else given | {entry.argument: subject})
         name = checked(Subject, {"name": subject}).name if entry.takes_name else ""
-        catch_up(self._store)
-        found = view.run(self._store, name, query, None if "limit" in given else EVERY_ROW)
+        with self._answering(need_of(entry, name, query)):
+            found = view.run(self._store, name, query, None if "limit" in given else EVERY_ROW)
         return Table(view.table(found, query), found, view.shown(found, query))
 
     described = (f"{name}: {field.description}" for name, field in fields.items() if field.description)

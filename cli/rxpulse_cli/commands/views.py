@@ -38,14 +38,17 @@ def _listed() -> None:
 
 
 def _view_command(entries: list[Entry]) -> Callable[..., None]:
+    from rxpulse_services.drugs.needs import need_of
+
     first = entries[0]
     fields = {name: field for entry in entries for name, field in entry.view.query.model_fields.items()}
 
     def ask(question: Question, subject: Any, limit: int | None = None) -> None:
         given = question.given | ({} if first.takes_name else {first.argument: subject})
-        view = [entry.view for entry in entries if entry is first or _is_meant(entry, given)][-1]
+        entry = [entry for entry in entries if entry is first or _is_meant(entry, given)][-1]
+        view, name = entry.view, subject if first.takes_name else ""
         query = view.query(**given)
-        found = view.run(question.store(), subject if first.takes_name else "", query, question.rows(limit))
+        found = view.run(question.store(need_of(entry, name, query)), name, query, question.rows(limit))
         question.reply(found, lambda _: _show(view.shown(found, query)), lambda _: view.table(found, query))
 
     def whole(question: Question, subject: Any) -> None:
@@ -73,13 +76,14 @@ def _show(parts: list[Any]) -> None:
 
 
 def _reviews_command() -> Callable[..., None]:
+    from rxpulse_services.drugs.needs import Need
     from rxpulse_services.reviews.browse import list_reviews
     from rxpulse_services.reviews.filters import Filters
     from rxpulse_services.reviews.selection import select_subject
 
     @asks(Filters.model_fields)
     def reviews(question: Question, name: str, sort: Sort = "date", limit: Limit = None) -> None:
-        filters, store = Filters(**question.given), question.store()
+        filters, store = Filters(**question.given), question.store(Need("findings", [name]))
         if question.output:
             _write(question, select_subject(store, name, filters), sort, limit)
         else:

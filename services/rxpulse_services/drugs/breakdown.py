@@ -38,7 +38,7 @@ def breakdown(selection: Selection, options: BreakdownOptions) -> Breakdown:
         by=list(dict.fromkeys(options.by)),
         reviews=len(ids),
         groups=[GroupSummary(group=group.values, **summary) for group, summary in ordered],
-        **about(selection, ids),
+        **about(selection, ids, "scores"),
     )
 
 

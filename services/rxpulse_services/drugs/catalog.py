@@ -1,10 +1,13 @@
 """The views by name. A view's module is imported only when it is used, so that `--help` is instant."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from rxpulse_services.drugs.view import View
+
+# What an answer rests on: the scores of its own reviews, their findings too, or every stored review.
+Depth = Literal["scores", "findings", "everything"]
 
 
 class Entry(NamedTuple):
@@ -13,6 +16,7 @@ class Entry(NamedTuple):
     path: str
     summary: str
     argument: str = "name"  # what `{name}` in the path stands for; without one, the option that leads
+    depth: Depth = "everything"
 
     @property
     def view(self) -> "View[Any, Any]":
@@ -35,14 +39,22 @@ VIEWS = (
         "drug",
         "/drugs/{name}/sentiment",
         "What a drug's stars and texts say, with 95% intervals.",
+        depth="scores",
     ),
     Entry(
         "breakdown",
         "drug",
         "/drugs/{name}/breakdown",
         "A drug's shares for each group. With `unknown`, the parts add up.",
+        depth="scores",
     ),
-    Entry("trend", "trend", "/drugs/{name}/trend", "A drug's shares over time, with a test for change."),
+    Entry(
+        "trend",
+        "trend",
+        "/drugs/{name}/trend",
+        "A drug's shares over time, with a test for change.",
+        depth="scores",
+    ),
     Entry(
         "side_effects",
         "side-effects",
@@ -60,18 +72,21 @@ VIEWS = (
         "topics",
         "/drugs/{name}/topics",
         "What reviewers praise and complain of, with its ratings and its trend.",
+        depth="findings",
     ),
     Entry(
         "doses",
         "doses",
         "/drugs/{name}/doses",
         "Satisfaction and side effects by the dose that reviews state.",
+        depth="findings",
     ),
     Entry(
         "rate",
         "rate",
         "/drugs/{name}/rate",
         "One side effect's or other finding's share, over time or by group.",
+        depth="findings",
     ),
     Entry(
         "side_effect",
@@ -86,9 +101,15 @@ VIEWS = (
         "/compare/findings",
         "Several drugs' side effects, reasons for stopping or topics.",
         "drugs",
+        depth="findings",
     ),
     Entry(
-        "compare", "compare", "/compare", "Drugs side by side, with intervals on the differences.", "drugs"
+        "compare",
+        "compare",
+        "/compare",
+        "Drugs side by side, with intervals on the differences.",
+        "drugs",
+        depth="scores",
     ),
     Entry(
         "rank",
@@ -96,5 +117,6 @@ VIEWS = (
         "/conditions/{name}/drugs",
         "A condition's drugs, best rated first. A few glowing reviews cannot lead.",
         "condition",
+        depth="scores",
     ),
 )

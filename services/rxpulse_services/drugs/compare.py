@@ -11,10 +11,11 @@ from pydantic import BaseModel, Field
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.core.fields import AS_LIST, Name, Strict
-from rxpulse_services.drugs.answers import Answer, Period, provenance
+from rxpulse_services.drugs.answers import Answer, Period, provenance, reading_of
 from rxpulse_services.drugs.contrasts import Contrast, Side, contrast
 from rxpulse_services.drugs.display import FIGURES, Display, Grid, figures, points
 from rxpulse_services.drugs.grouping import Dimension, Dimensions, Group, group_reviews
+from rxpulse_services.drugs.needs import drugs_named
 from rxpulse_services.drugs.rows import Record, by_aspect, flat
 from rxpulse_services.drugs.summaries import Summary, reviews_link, summarise_parts
 from rxpulse_services.drugs.trend import TrendTest, describe_change, trend_test
@@ -71,7 +72,7 @@ class Comparison(Answer, Sides):
 
 def comparison(everything: Selection, options: ComparisonOptions) -> Comparison:
     facts, filters = everything.facts, everything.filters
-    names = options.drugs[0].split(",") if len(options.drugs) == 1 else options.drugs
+    names = drugs_named(options.drugs)
     found = [everything.of(name) for name in names[: MAX_DRUGS + 1]]
     drugs = [one.subject.name for one in found]
     if not 2 <= len(set(drugs)) == len(drugs) <= MAX_DRUGS:
@@ -102,7 +103,7 @@ def comparison(everything: Selection, options: ComparisonOptions) -> Comparison:
         groups=[
             GroupSides(group=cell[0].values, **dict(s)) for cell, s in zip(cells[1:], by_group, strict=True)
         ],
-        **provenance(facts, np.concatenate(chosen)),
+        **provenance(facts, np.concatenate(chosen), reading_of(found, "scores")),
     )
 
 

@@ -70,7 +70,7 @@ def course(selection: Selection, _: NoOptions | None = None) -> Course:
         came_from=switches_told_elsewhere(selection, "switched_to"),
         other_drugs=_other_drugs(selection),
         **read.link,
-        **about(selection, read.ids),
+        **about(selection, read.ids, "everything"),
     )
 
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from rxpulse_ml.labels import Aspect
 from rxpulse_services.core.paging import Page, Paging, page_by_rank
 from rxpulse_services.db.store import Store
-from rxpulse_services.drugs.answers import Answer, provenance
+from rxpulse_services.drugs.answers import Answer, provenance, reading_of
 from rxpulse_services.drugs.display import FIGURES, Display, Grid, figures, interval
 from rxpulse_services.drugs.rows import Record, by_aspect, flat
 from rxpulse_services.drugs.summaries import Summary, reviews_link, star_counts, summarise_parts
@@ -83,7 +83,7 @@ def ranking(selection: Selection, paging: Paging) -> Ranking:
         drugs=len(rated),
         prior=prior,
         method=_method(few[rated]),
-        **provenance(facts, ids),
+        **provenance(facts, ids, reading_of([selection], "scores")),
     )
 
 

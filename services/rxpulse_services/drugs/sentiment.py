@@ -57,7 +57,7 @@ def sentiment(selection: Selection, _: NoOptions | None = None) -> Sentiment:
         left_out={flag: len(selection.but(flagged=flag).ids) for flag in get_args(Flag)},
         **dict(zip(STATUSES, np.bincount(statuses, minlength=len(STATUSES)).tolist(), strict=True)),
         **summary,
-        **about(selection, ids),
+        **about(selection, ids, "scores"),
     )
 
 

@@ -9,9 +9,10 @@ from pydantic import BaseModel, Field
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.core.fields import AS_LIST, Name
 from rxpulse_services.core.paging import Page, Paging, page_by_rank
-from rxpulse_services.drugs.answers import Answer, provenance
+from rxpulse_services.drugs.answers import Answer, provenance, reading_of
 from rxpulse_services.drugs.compare import MAX_DRUGS
 from rxpulse_services.drugs.display import Display, Grid, interval
+from rxpulse_services.drugs.needs import drugs_named
 from rxpulse_services.drugs.rows import Record
 from rxpulse_services.drugs.tallies import Cohort, Tally, tally_row
 from rxpulse_services.drugs.view import View
@@ -44,7 +45,7 @@ class SideBySide(Answer, Page[Row]):
 
 
 def side_by_side(everything: Selection, options: SideBySideOptions) -> SideBySide:
-    names = options.drugs[0].split(",") if len(options.drugs) == 1 else options.drugs
+    names = drugs_named(options.drugs)
     if not 2 <= len(names) <= MAX_DRUGS:
         raise InvalidInputError(f"Name 2 to {MAX_DRUGS} drugs.")
     kind, selections = kind_named(options.kind).name, [*map(everything.of, names)]
@@ -72,7 +73,11 @@ def side_by_side(everything: Selection, options: SideBySideOptions) -> SideBySid
         next_cursor=page.next_cursor,
         kind=kind,
         subjects=[selection.subject.answered() for selection in selections],
-        **provenance(everything.facts, np.concatenate([cohort.ids for cohort in cohorts])),
+        **provenance(
+            everything.facts,
+            np.concatenate([cohort.ids for cohort in cohorts]),
+            reading_of(selections, "findings"),
+        ),
     )
 
 

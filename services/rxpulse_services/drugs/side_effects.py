@@ -114,7 +114,7 @@ def side_effects(selection: Selection, options: SideEffectOptions) -> SideEffect
         withdrawal=Cohort.read_for(selection, "withdrawal_effect").tallies("withdrawal_effect"),
         wanted=Cohort.read_for(selection, "wanted_effect").tallies("wanted_effect"),
         **reviews_link(selection.subject.name, given),
-        **about(selection, ids),
+        **about(selection, ids, "everything"),
     )
 
 

@@ -72,7 +72,7 @@ def trend(selection: Selection, options: TrendOptions) -> Trend:
         undated=len(ids) - len(dated),
         points=_points(selection, dated, options.interval),
         test=trend_test(selection.facts, dated, selection.filters.aspect),
-        **about(selection, ids),
+        **about(selection, ids, "scores"),
     )
 
 

@@ -1,6 +1,7 @@
 """One block's rows as arrays. A review's place in each array is its id, less the block's first."""
 
 import json
+import re
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any, Literal, NamedTuple, get_args
@@ -19,7 +20,7 @@ from rxpulse_services.readers.stored import load_findings, read_contexts
 from rxpulse_services.readers.versions import Versions
 
 # Raise it with any change to what a block holds, the rules for adverts included. Blocks are then built anew.
-LAYOUT = 3
+LAYOUT = 4
 
 Trait = Literal["condition", "age", "sex", "time_on_drug", "role", "source"]
 Status = Literal["textless", "unscored", "refused", "scored"]
@@ -29,10 +30,23 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 UNRATED = len(LABELS)
 
 
-class Block(NamedTuple):
+class Part(NamedTuple):
+    """Arrays that are stored and loaded together."""
+
     arrays: Arrays
-    names: dict[Trait, list[str | None]]  # what each trait's codes stand for, in this block alone
-    words: dict[str, list[str]]  # the same for the arrays of findings and of kept fields
+    words: dict[str, list[Any]]  # for those that hold codes: what these stand for, in this block alone
+
+
+Block = dict[str, Part]
+
+
+def is_by_review(array: str) -> bool:
+    """The others have an entry for each link, finding or kept value."""
+    return array.endswith(".read") or not ("." in array or array.startswith("link_"))
+
+
+def part_of(array: str) -> str:
+    return array if is_by_review(array) else re.split("[.]|(?<=^link)_", array)[0] + "."
 
 
 def build_block(connection: Connection, number: int, model_id: int, readers: Versions) -> Block:
@@ -73,7 +87,14 @@ def build_block(connection: Connection, number: int, model_id: int, readers: Ver
     arrays |= _scores(connection, number, model_id, arrays["status"])
     found, words = _findings(connection, number, readers)
     kept, words["field.pair"] = _kept_fields(column["id"], column["fields"])
-    return Block(arrays | kept | _links(connection, number, column["id"]) | found, names, words)
+    meanings: dict[str, list[Any]] = dict([*names.items(), *words.items()])
+    block = Block()
+    for name, array in (arrays | kept | _links(connection, number, column["id"]) | found).items():
+        part = block.setdefault(part_of(name), Part({}, {}))
+        part.arrays[name] = array
+        if name in meanings:
+            part.words[name] = meanings[name]
+    return block
 
 
 @cache

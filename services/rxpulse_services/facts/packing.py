@@ -1,100 +1,102 @@
 """Built blocks kept in the database, so that a process loads them far faster than it could read the rows.
 
-They are only a cache: a missing or outdated one is built from the rows.
+They are only a cache: a missing or outdated one is built from the rows. Each part has a row of its own,
+so that a command fetches only what its question needs.
 """
 
 import json
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 from safetensors.numpy import load, save
-from sqlalchemy import ColumnElement, Connection, and_, select, true
+from sqlalchemy import ColumnElement, Connection, Select, and_, exists, select
 
+from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.db.bulk import is_one_of, upsert
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.analysis import packed_blocks
 from rxpulse_services.db.tables.reviews import blocks
-from rxpulse_services.facts.building import LAYOUT, Block, build_block
+from rxpulse_services.facts.building import LAYOUT, Part, build_block
 from rxpulse_services.readers.versions import Versions, label_of, read_rollout
 
-_FETCHED_AT_ONCE = 16
+_ROWS_AT_ONCE = 64  # Postgres sends a whole result at once
+IN_EVERY_BLOCK = "status"
 
 
-def load_blocks(
-    connection: Connection, numbers: list[int], model_id: int, readers: Versions
-) -> Iterator[tuple[int, Block]]:
-    """The connection must see one moment throughout."""
-    for start in range(0, len(numbers), _FETCHED_AT_ONCE):
-        wanted = numbers[start : start + _FETCHED_AT_ONCE]
-        query = select(blocks.c.number, packed_blocks.c.content).join(
-            packed_blocks, _current(model_id, readers)
-        )
-        packed: Mapping[int, bytes] = dict(
-            connection.execute(query.where(is_one_of(connection, blocks.c.number, wanted))).all()
-        )
-        for number in wanted:
-            yield (
-                number,
-                _unpack(packed[number])
-                if number in packed
-                else build_block(connection, number, model_id, readers),
-            )
+def packed_numbers(connection: Connection, model_id: int, readers: Versions) -> set[int]:
+    return set(connection.scalars(select(blocks.c.number).where(_is_packed(model_id, readers))))
+
+
+def load_parts(
+    connection: Connection, numbers: Sequence[int], model_id: int, readers: Versions, part: str | None = None
+) -> Iterator[tuple[int, str, Part]]:
+    """Of blocks that are packed, in their order: one part, or all. The connection must see one moment."""
+    table = packed_blocks.c
+    query = select(table.number, table.part, table.content).where(_of(model_id, readers))
+    step = _ROWS_AT_ONCE if part else 8
+    for start in range(0, len(numbers), step):
+        among = query.where(is_one_of(connection, table.number, numbers[start : start + step]))
+        rows = connection.execute(among.where(table.part == part) if part else among).all()
+        for number, name, content in sorted(rows, key=lambda row: row.number):
+            yield number, name, _unpack(content)
 
 
 def pack_blocks(
-    store: Store, model_id: int, readers: Versions | None = None, only: int | None = None
+    store: Store,
+    model_id: int,
+    readers: Versions | None = None,
+    only: Collection[int] | None = None,
+    progress: Progress = silent,
 ) -> None:
-    """Pack the blocks that are outdated, or `only` that one. By default for the readers in use."""
-    if readers is None:
-        with store.read() as connection:
-            readers = read_rollout(connection).in_use
-    outdated = (
-        select(blocks.c.number, blocks.c.revision)
-        .outerjoin(packed_blocks, _current(model_id, readers))
-        .where(packed_blocks.c.number.is_(None))
-    )
+    """Pack the blocks that are outdated, or `only` those of them. By default for the readers in use."""
     with store.read() as connection:
-        numbers = connection.scalars(
-            outdated.where(true() if only is None else blocks.c.number == only)
-        ).all()
-    for number in numbers:
+        readers = read_rollout(connection).in_use if readers is None else readers
+        outdated: Select[int, int] = select(blocks.c.number, blocks.c.revision).where(
+            ~_is_packed(model_id, readers)
+        )
+        among = outdated if only is None else outdated.where(is_one_of(connection, blocks.c.number, only))
+        numbers = connection.scalars(among).all()
+    for done, number in enumerate(numbers):
+        progress(done / len(numbers), "counting reviews")
         with store.read_one_moment() as connection:
             if not (row := connection.execute(outdated.where(blocks.c.number == number)).first()):
                 continue
-            content = _pack(build_block(connection, number, model_id, readers))
-        values: dict[str, Any] = {"revision": row.revision, "layout": LAYOUT, "content": content}
+            block = build_block(connection, number, model_id, readers)
+        key = {"model_id": model_id, "readers": label_of(readers), "number": number}
+        rows = [
+            key | {"part": name, "revision": row.revision, "layout": LAYOUT, "content": _pack(part)}
+            for name, part in sorted(block.items())
+        ]
         with store.write() as connection:
-            statement = upsert(connection, packed_blocks).values(
-                model_id=model_id, readers=label_of(readers), number=number, **values
+            statement = upsert(connection, packed_blocks)
+            replacing = statement.on_conflict_do_update(
+                index_elements=[*key, "part"],
+                set_={name: statement.excluded[name] for name in ("revision", "layout", "content")},
+                where=(packed_blocks.c.revision <= row.revision) & (packed_blocks.c.layout <= LAYOUT),
             )
-            connection.execute(
-                statement.on_conflict_do_update(
-                    index_elements=["model_id", "readers", "number"],
-                    set_={name: statement.excluded[name] for name in values},
-                    where=(packed_blocks.c.revision <= row.revision) & (packed_blocks.c.layout <= LAYOUT),
-                )
-            )
+            connection.execute(replacing, rows)
 
 
-def _current(model_id: int, readers: Versions) -> ColumnElement[bool]:
-    return and_(
-        packed_blocks.c.model_id == model_id,
-        packed_blocks.c.readers == label_of(readers),
+def _of(model_id: int, readers: Versions) -> ColumnElement[bool]:
+    return and_(packed_blocks.c.model_id == model_id, packed_blocks.c.readers == label_of(readers))
+
+
+def _is_packed(model_id: int, readers: Versions) -> ColumnElement[bool]:
+    """A block's parts are written together, so one speaks for all."""
+    return exists().where(
+        _of(model_id, readers),
         packed_blocks.c.number == blocks.c.number,
+        packed_blocks.c.part == IN_EVERY_BLOCK,
         packed_blocks.c.revision == blocks.c.revision,
         packed_blocks.c.layout == LAYOUT,
     )
 
 
-def _pack(block: Block) -> bytes:
-    return bytes(
-        save(
-            block.arrays | {"names": np.frombuffer(json.dumps([block.names, block.words]).encode(), np.uint8)}
-        )
-    )
+def _pack(part: Part) -> bytes:
+    words = {"words": np.frombuffer(json.dumps(part.words).encode(), np.uint8)} if part.words else {}
+    return bytes(save(part.arrays | words))
 
 
-def _unpack(content: bytes) -> Block:
+def _unpack(content: bytes) -> Part:
     arrays = load(content)
-    return Block(arrays, *json.loads(arrays.pop("names").tobytes()))
+    return Part(arrays, json.loads(arrays.pop("words").tobytes()) if "words" in arrays else {})

@@ -1,58 +1,41 @@
 """The facts of all reviews at one moment. Each use asks the database whether they are still current."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, partial
+from heapq import merge
+from operator import itemgetter
 from threading import Lock
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.features.arrays import Arrays
+from rxpulse_services.db.blocks import BLOCK_SIZE
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.names import listings
 from rxpulse_services.db.tables.reviews import blocks, corpus
-from rxpulse_services.facts.building import TRAITS, Block, Trait
+from rxpulse_services.facts.building import TRAITS, Trait, build_block
+from rxpulse_services.facts.codes import Codebook, Codes
+from rxpulse_services.facts.columns import Columns, Fetch, Lazy
 from rxpulse_services.facts.conditions import ConditionIndex
 from rxpulse_services.facts.findings import Findings, Ids, finding_arrays, findings_from
-from rxpulse_services.facts.packing import load_blocks
+from rxpulse_services.facts.packing import load_parts, packed_numbers
 from rxpulse_services.facts.reposts import find_reposts
 from rxpulse_services.models.registry import AGGREGATE_MODEL_ID, AggregateModel, aggregate_model
-from rxpulse_services.names.conditions import condition_names
-from rxpulse_services.names.ingredients import name_key
+from rxpulse_services.names.conditions import ConditionNames, condition_names
 from rxpulse_services.readers.catalog import kinds
 from rxpulse_services.readers.versions import Rollout, label_of, read_rollout
-from rxpulse_services.records.vocabulary import UNKNOWN, field_key
+from rxpulse_services.records.vocabulary import field_key
 
-__all__ = ["Codes", "Facts", "Ids", "current_facts"]
-
-
-class Codes:
-    """Numbers the values of a trait, whatever their case. It only grows, so old snapshots stay valid."""
-
-    def __init__(self, names: Iterable[str] = ()) -> None:
-        self.names = [UNKNOWN]
-        self._codes = {UNKNOWN: 0}
-        self._spelled: dict[str | None, int] = {None: 0}
-        for name in names:
-            self.add(name)
-
-    def find(self, name: str) -> int:
-        """-1 if no review has it."""
-        return self._codes.get(name_key(name), -1)
-
-    def add(self, name: str | None) -> int:
-        if name not in self._spelled and name is not None:
-            if self.find(name) < 0:
-                self.names.append(name)
-                self._codes[name_key(name)] = len(self.names) - 1
-            self._spelled[name] = self.find(name)
-        return self._spelled[name]
+__all__ = ["Codes", "Facts", "Ids", "current_facts", "facts_on_demand"]
 
 
 @dataclass(frozen=True)
@@ -62,17 +45,46 @@ class Facts:
     revision: int
     model: AggregateModel
     readers: Rollout
-    arrays: Arrays
-    findings: dict[str, Findings]  # by kind. Of a kind that no reader in use gives, no review is read.
-    traits: dict[Trait, Codes]
-    conditions: ConditionIndex
+    arrays: Columns
     drugs: dict[str, int]  # in the order of their codes
     listings: dict[int, tuple[str, str]]  # each product's name and drug
-    link_drugs: NDArray[np.int32]  # the code of each link's drug; -1 for a data set
-    field_pairs: list[str]  # the `name=value` of each code of a kept field
+    _drug_of_listing: NDArray[np.int32]
+    _codebook: Codebook
+    _condition_names: ConditionNames
+    _findings: dict[str, Findings] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
+        match name:
+            case "read":
+                return self._read_for("side_effect")
+            case "condition_label":
+                return self.arrays["condition"]
+            case "condition":
+                return self._condition
         return self.arrays[name]
+
+    @property
+    def findings(self) -> Mapping[str, Findings]:
+        """By kind. Of a kind that no reader in use gives, no review is read."""
+        return Lazy(kinds(), self._findings_of)
+
+    @property
+    def traits(self) -> Mapping[Trait, Codes]:
+        return Lazy(TRAITS, self._codes_of)
+
+    @cached_property
+    def conditions(self) -> ConditionIndex:
+        return ConditionIndex(self._labels("condition").names, self._condition_names)
+
+    @cached_property
+    def link_drugs(self) -> NDArray[np.int32]:
+        """The code of each link's drug; -1 for a data set."""
+        return np.asarray(self._drug_of_listing[self["link_listing"]])
+
+    @cached_property
+    def field_pairs(self) -> list[str]:
+        """The `name=value` of each code of a kept field."""
+        return self._words("field.pair")
 
     @property
     def reader(self) -> str:
@@ -118,7 +130,7 @@ class Facts:
             raise InvalidInputError(f"No review has the field {name!r}. {kept}")
         values, parts = Codes(), (pair.partition("=") for pair in self.field_pairs)
         of_pair = np.array([values.add(value) if key == name else 0 for key, _, value in parts], np.int32)
-        codes, of_review = of_pair.take(self["field.pair"]), np.zeros(len(self["day"]), dtype=np.int32)
+        codes, of_review = of_pair.take(self["field.pair"]), np.zeros(self.arrays.size, dtype=np.int32)
         of_review[self["field.review"][codes > 0]] = codes[codes > 0]
         return of_review.take(ids), values
 
@@ -142,99 +154,142 @@ class Facts:
         return (cells >> 32).astype(np.int32), cells.astype(np.int32)
 
     def mask(self, ids: Ids) -> NDArray[np.bool_]:
-        chosen = np.zeros(len(self["day"]), dtype=np.bool_)
+        chosen = np.zeros(self.arrays.size, dtype=np.bool_)
         chosen[ids] = True
         return chosen
+
+    @cached_property
+    def _condition(self) -> NDArray[np.int32]:
+        return np.asarray(self.conditions.of_label[self["condition_label"]])
+
+    @cached_property
+    def _condition_codes(self) -> Codes:
+        return Codes(condition.name for condition in self.conditions.conditions)
+
+    def _codes_of(self, trait: Trait) -> Codes:
+        return self._condition_codes if trait == "condition" else self._labels(trait)
+
+    def _labels(self, trait: Trait) -> Codes:
+        self.arrays[trait]  # the codebook learns an array's values as it is loaded
+        return self._codebook.traits[trait]
+
+    def _words(self, array: str) -> list[str]:
+        self.arrays[array]
+        return [*self._codebook.codes_of(array)]
+
+    def _is_looked_for(self, kind: str) -> bool:
+        return any(kind in reader.kinds for reader in self.readers.in_use)
+
+    def _read_for(self, kind: str) -> NDArray[np.bool_]:
+        return self[f"{kind}.read"] if self._is_looked_for(kind) else np.zeros(self.arrays.size, np.bool_)
+
+    def _findings_of(self, kind: str) -> Findings:
+        """The same each time, although the codebook grows."""
+        return self._findings.get(kind) or self._findings.setdefault(kind, self._load_findings(kind))
+
+    def _load_findings(self, kind: str) -> Findings:
+        if self._is_looked_for(kind):
+            return findings_from(
+                self.arrays, kind, self._words(f"{kind}.value"), self._words(f"{kind}.detail")
+            )
+        none = finding_arrays([kind], {})[0] | {f"{kind}.read": self._read_for(kind)}
+        return findings_from(none, kind, [*self._codebook.codes_of(f"{kind}.value")], [""])
 
 
 @dataclass
 class _Cache:
     lock: Lock = field(default_factory=Lock)
     facts: Facts | None = None
-    held: dict[int, tuple[int, Arrays]] = field(default_factory=dict)  # by block: its revision and arrays
-    traits: dict[Trait, Codes] = field(default_factory=lambda: {trait: Codes() for trait in TRAITS})
-    words: dict[str, dict[str, int]] = field(default_factory=dict)  # the codes of each array of findings
-
-    def codes_of(self, array: str) -> dict[str, int]:
-        """A kind's known values come first, in their own order."""
-        if array not in self.words:
-            kind, _, part = array.partition(".")
-            known = [""] if part == "detail" else kinds()[kind].values() if kind in kinds() else ()
-            self.words[array] = {word: code for code, word in enumerate(known)}
-        return self.words[array]
+    held: dict[int, tuple[int, dict[str, Arrays]]] = field(default_factory=dict)  # revision and parts
+    codebook: Codebook = field(default_factory=Codebook)
 
 
 _caches: WeakKeyDictionary[Store, _Cache] = WeakKeyDictionary()
+_on_demand = ContextVar[tuple[Store, Facts] | None]("facts_on_demand", default=None)
 
 
 def current_facts(store: Store) -> Facts:
-    cache = _caches.setdefault(store, _Cache())
+    if (lent := _on_demand.get()) and lent[0] is store:
+        return lent[1]
+    cached = _caches.setdefault(store, _Cache())
     with store.read() as connection:
         state = tuple(connection.execute(select(corpus.c.revision, AGGREGATE_MODEL_ID)).one())
     # Whoever waits here holds no connection, and often finds the work done.
-    with cache.lock:
-        facts = cache.facts
+    with cached.lock:
+        facts = cached.facts
         if facts is None or facts.revision < state[0] or facts.model.id != state[1]:
             with store.read_one_moment() as connection:
-                facts = cache.facts = _refreshed(connection, cache)
+                facts = cached.facts = _refreshed(connection, cached)
     return facts
 
 
-def _refreshed(connection: Connection, cache: _Cache) -> Facts:
+@contextmanager
+def facts_on_demand(store: Store, only: Sequence[int] | None = None) -> Iterator[None]:
+    """For one question: within, `current_facts` fetches an array when it is used, and keeps none after.
+
+    With `only`, it knows the reviews of those blocks alone. One transaction lasts throughout.
+    """
+    with store.read_one_moment() as connection:
+        model, readers, codebook = aggregate_model(connection), read_rollout(connection), Codebook()
+        last = connection.scalar(select(func.max(blocks.c.number))) or 0
+        numbers = sorted(number for number in only or range(last + 1) if number <= last) or [0]
+        packed = packed_numbers(connection, model.id, readers.in_use)
+        build = cache(partial(build_block, connection, model_id=model.id, readers=readers.in_use))
+
+        def fetch(part: str) -> Iterator[tuple[int, Arrays]]:
+            stored = load_parts(
+                connection, [n for n in numbers if n in packed], model.id, readers.in_use, part
+            )
+            built = ((n, part, build(n)[part]) for n in numbers if n not in packed)
+            return ((n, codebook.recoded(own)) for n, _, own in merge(stored, built, key=itemgetter(0)))
+
+        token = _on_demand.set((store, _facts(connection, model, readers, last + 1, fetch, codebook)))
+        try:
+            yield
+        finally:
+            _on_demand.reset(token)
+
+
+def _refreshed(connection: Connection, cached: _Cache) -> Facts:
     model, readers = aggregate_model(connection), read_rollout(connection)
-    same = cache.facts and (cache.facts.model, cache.facts.readers.in_use) == (model, readers.in_use)
-    held = cache.held = cache.held if same else {}
+    same = cached.facts and (cached.facts.model, cached.facts.readers.in_use) == (model, readers.in_use)
+    held = cached.held = cached.held if same else {}
     revisions = dict(connection.execute(select(blocks.c.number, blocks.c.revision)).all())
     numbers = range(max(revisions, default=0) + 1)
     changed = [n for n in numbers if n not in held or held[n][0] != revisions.get(n, 0)]
-    cache.facts = None  # until `held` is whole again, and so that the old arrays can be freed one by one
-    for number, block in load_blocks(connection, changed, model.id, readers.in_use):
-        held[number] = revisions.get(number, 0), _recoded(block, cache)
-    arrays = {}
-    for name in list(held[0][1]):
-        parts = [held[number][1][name] for number in numbers]
-        arrays[name], start = np.concatenate(parts), 0
-        # Each block becomes a view of the whole, so nothing is held twice.
-        for number, part in enumerate(parts):
-            held[number][1][name] = arrays[name][start : (start := start + len(part))]
+    cached.facts = None  # until `held` is whole again
+    packed = packed_numbers(connection, model.id, readers.in_use) if changed else set()
+    stored = load_parts(connection, [n for n in changed if n in packed], model.id, readers.in_use)
+    built = (
+        (n, name, part)
+        for n in changed
+        if n not in packed
+        for name, part in build_block(connection, n, model.id, readers.in_use).items()
+    )
+    held |= {number: (revisions.get(number, 0), {}) for number in changed}
+    for number, name, part in merge(stored, built, key=itemgetter(0)):
+        held[number][1][name] = cached.codebook.recoded(part)
+    now = [held[number][1] for number in numbers]
+
+    def fetch(part: str) -> Iterator[tuple[int, Arrays]]:
+        return enumerate(block[part] for block in now)
+
+    return _facts(connection, model, readers, len(now), fetch, cached.codebook)
+
+
+def _facts(
+    connection: Connection,
+    model: AggregateModel,
+    readers: Rollout,
+    block_count: int,
+    fetch: Fetch,
+    codebook: Codebook,
+) -> Facts:
     owners = connection.execute(select(listings.c.id, listings.c.name, listings.c.drug)).all()
-    products = {row.id: (row.name, row.drug) for row in owners if row.drug}
+    products = {id_: (name, drug) for id_, name, drug in owners if drug}
     drugs = {drug: code for code, drug in enumerate(sorted({drug for _, drug in products.values()}))}
-    by_listing = np.full(max((row.id for row in owners), default=0) + 1, -1, dtype=np.int32)
+    by_listing = np.full(max((id_ for id_, _, _ in owners), default=0) + 1, -1, dtype=np.int32)
     by_listing[list(products)] = [drugs[drug] for _, drug in products.values()]
     revision = connection.execute(select(corpus.c.revision)).scalar_one()
-    findings = _findings(arrays, readers, cache)
-    arrays["read"] = findings["side_effect"].read
-    link_drugs = by_listing.take(arrays["link_listing"])
-    conditions = ConditionIndex(cache.traits["condition"].names, condition_names(connection))
-    arrays["condition_label"] = arrays["condition"]
-    arrays["condition"] = conditions.of_label.take(arrays["condition_label"])
-    traits = dict(cache.traits)
-    traits["condition"] = Codes(condition.name for condition in conditions.conditions)
-    pairs = list(cache.codes_of("field.pair"))
-    return Facts(
-        revision, model, readers, arrays, findings, traits, conditions, drugs, products, link_drugs, pairs
-    )
-
-
-def _findings(arrays: Arrays, readers: Rollout, cache: _Cache) -> dict[str, Findings]:
-    nowhere = np.zeros(len(arrays["day"]), dtype=np.bool_)
-    unread = finding_arrays([*kinds()], {})[0] | {f"{kind}.read": nowhere for kind in kinds()}
-    return {
-        kind: findings_from(
-            unread | arrays, kind, [*cache.codes_of(f"{kind}.value")], [*cache.codes_of(f"{kind}.detail")]
-        )
-        for kind in kinds()
-    }
-
-
-def _recoded(block: Block, cache: _Cache) -> Arrays:
-    for trait, names in block.names.items():
-        kind = np.int32 if trait in ("condition", "source") else np.int16  # those two are free text
-        block.arrays[trait] = np.array([*map(cache.traits[trait].add, names)], dtype=kind).take(
-            block.arrays[trait]
-        )
-    for array, words in block.words.items():
-        codes, own = cache.codes_of(array), block.arrays[array]
-        block.arrays[array] = np.array([codes.setdefault(w, len(codes)) for w in words], own.dtype).take(own)
-    return block.arrays
+    columns, names = Columns(block_count * BLOCK_SIZE, fetch), condition_names(connection)
+    return Facts(revision, model, readers, columns, drugs, products, by_listing, codebook, names)

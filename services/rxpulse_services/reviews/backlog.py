@@ -9,6 +9,7 @@ from rxpulse_services.db.tables.analysis import packed_blocks
 from rxpulse_services.db.tables.models import aliases, models
 from rxpulse_services.db.tables.reviews import blocks, corpus
 from rxpulse_services.facts.building import LAYOUT
+from rxpulse_services.facts.packing import IN_EVERY_BLOCK
 from rxpulse_services.models.registry import PRODUCTION, forget_scores
 from rxpulse_services.readers.versions import Rollout, label_of, read_rollout, switch_readers
 
@@ -29,6 +30,13 @@ class Backlog:
         behind = self.aggregate_model_id != self.model_id or self.readers.pending
         return not self.readers.superseded and (bool(self.blocks) or (self.has_reviews and behind))
 
+    @property
+    def answers_follow(self) -> bool:
+        """Whether what is read counts at once. A new model or reader counts only when it has read all."""
+        readers = self.readers
+        same_readers = not readers.superseded and readers.in_use == readers.installed
+        return same_readers and self.aggregate_model_id in (None, self.model_id)
+
 
 def read_backlog(connection: Connection) -> Backlog:
     model_id, version, aggregate, last_review_id = connection.execute(
@@ -41,6 +49,7 @@ def read_backlog(connection: Connection) -> Backlog:
         packed_blocks.c.model_id == model_id,
         packed_blocks.c.readers == label_of(),
         packed_blocks.c.number == blocks.c.number,
+        packed_blocks.c.part == IN_EVERY_BLOCK,
         packed_blocks.c.layout < LAYOUT,
     )
     waiting = select(blocks.c.number).where(

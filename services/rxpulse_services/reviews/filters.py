@@ -116,6 +116,10 @@ class Filters(FindingFilters):
     def _one_search_as_text(self, searches: list[str]) -> str | list[str]:
         return searches[0] if len(searches) == 1 else searches
 
+    @property
+    def uses_findings(self) -> bool:
+        return self.status == "read" or any(getattr(self, name) for name in FindingFilters.model_fields)
+
     def given(self) -> FilterValues:
         """The filters in force, without whatever a subclass adds."""
         values = self.model_dump(mode="json", include=set(Filters.model_fields), exclude_defaults=True)

@@ -18,6 +18,7 @@ from rxpulse_services.names.lookup import find_subject
 from rxpulse_services.names.routes import route_of
 from rxpulse_services.names.subjects import Subject
 from rxpulse_services.records.vocabulary import UNKNOWN
+from rxpulse_services.reviews.asking import ask_for
 from rxpulse_services.reviews.filters import (
     SEVERAL_BRANDS,
     SEVERAL_DRUGS,
@@ -25,6 +26,7 @@ from rxpulse_services.reviews.filters import (
     SEVERAL_ROUTES,
     Filters,
 )
+from rxpulse_services.reviews.finding_filters import FindingFilters
 from rxpulse_services.reviews.narrowing import narrow
 from rxpulse_services.reviews.search import holding_words
 
@@ -61,6 +63,12 @@ class Pool:
         listed = self.facts["link_listing"]
         return np.flatnonzero(np.isin(listed, np.fromiter(self.subject.listings, np.int32), kind="table"))
 
+    @property
+    def is_waiting(self) -> bool:
+        """Whether any of its texts has yet to be read."""
+        ids = self.facts["link_review"][self.links]
+        return bool(self.facts["status"].take(ids)[~self.facts["read"].take(ids)].any())
+
     @cached_property
     def coverage(self) -> tuple[date, date] | None:
         """From the first to the last review that counts, whatever the filters."""
@@ -70,7 +78,7 @@ class Pool:
     def is_repost(self) -> NDArray[np.bool_]:
         """For each of the links. A long text counts once in a subject, whatever other subjects hold."""
         facts, links = self.facts, self.links
-        if self.subject.kind == "ingredient":
+        if self.subject.kind == "ingredient" and len(self.subject.drugs) != 1:
             return facts.link_is_repost[links]
         ids, places = np.unique(facts["link_review"][links], return_inverse=True)
         own = {name: facts[name].take(ids) for name in ("long_text", "advert", "genuine", "day")}
@@ -143,6 +151,11 @@ class Selection:
     def but(self, **changes: Any) -> "Selection":
         return Selection(self.pool, self.filters.but(**changes))
 
+    def but_unread(self) -> "Selection":
+        """Without the filters that depend on what has been read."""
+        unset = {name: field.default for name, field in FindingFilters.model_fields.items()}
+        return self.but(**unset, status=None)
+
     def of(self, name: str) -> "Selection":
         """Another subject's reviews, under the same filters and at the same moment."""
         return select_subject(self.pool.store, name, self.filters, self.facts)
@@ -194,7 +207,10 @@ def select_subject(
 ) -> Selection:
     with store.read() as connection:
         subject = find_subject(connection, name)
-    return Selection(Pool(store, facts or current_facts(store), subject), filters or Filters())
+    pool = Pool(store, facts or current_facts(store), subject)
+    if pool.is_waiting:
+        ask_for(store, subject.listings)
+    return Selection(pool, filters or Filters())
 
 
 def select_all(store: Store, filters: Filters | None = None, facts: Facts | None = None) -> Selection:

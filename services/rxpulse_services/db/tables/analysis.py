@@ -58,12 +58,18 @@ corrections = Table(
     Column("created_at", UtcDateTime, nullable=False),
 )
 
+# Someone has asked about these while their reviews waited, so they are read before the rest.
+asked_listings = Table(
+    "asked_listings", metadata, Column("listing_id", Integer, primary_key=True, autoincrement=False)
+)
+
 packed_blocks = Table(
     "packed_blocks",
     metadata,
     Column("model_id", Integer, primary_key=True),
     Column("readers", Text, primary_key=True),
     Column("number", Integer, primary_key=True),
+    Column("part", Text, primary_key=True),
     Column("revision", BigInteger, nullable=False),
     Column("layout", Integer, nullable=False),
     Column("content", LargeBinary, nullable=False),
