@@ -4,13 +4,14 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Annotated, Any
 
 import typer
 
 from rxpulse_ml.errors import RxPulseError
-from rxpulse_ml.progress import Progress
+from rxpulse_ml.progress import Progress, silent
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -54,7 +55,14 @@ def percent(share: float | None) -> str:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A bar on a terminal's standard error; nothing in a pipe."""
+    """A bar on a terminal's standard error, from the first report on; nothing in a pipe."""
+    with ExitStack() as shown:
+        bar = cache(lambda: shown.enter_context(_bar()))
+        yield (lambda done, step: bar()(done, step)) if sys.stderr.isatty() else silent
+
+
+@contextmanager
+def _bar() -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 
@@ -64,8 +72,7 @@ def progress_bar() -> Iterator[Progress]:
         progress.TaskProgressColumn(),
         progress.TimeElapsedColumn(),
     )
-    hidden = not sys.stderr.isatty()
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True, disable=hidden) as bar:
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=1)
         yield lambda done, step: bar.update(task, completed=done, description=_CONTROL.sub("?", step))
 

@@ -33,7 +33,7 @@ from rxpulse_services.startup import open_store
 from rxpulse_services.tables.output import replacing
 
 _CONTENTS = "backup.json"
-_NOT_KEPT = ("alembic_version", "packed_blocks", "sessions", "word_postings")
+_NOT_KEPT = ("alembic_version", "asked_listings", "packed_blocks", "sessions", "word_postings")
 # A store that has only been started has rows in these, and in those that migrations fill.
 _FILLED_AT_START = ("aliases", "reader_versions")
 _OWN_ROWS = {"models": "NOT shipped", "api_keys": "name <> 'first'"}

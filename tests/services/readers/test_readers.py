@@ -111,7 +111,10 @@ def test_answers_keep_the_old_version_until_the_new_one_has_read_everything(
     assert list_reviews(store, "a", Filters(without_side_effect="nausea")).total == 30
     with store.read() as connection:
         assert connection.scalar(select(func.count()).select_from(findings)) == 30
-        assert connection.scalars(select(packed_blocks.c.readers)).all() == ["story-2"] * 2
+        assert set(connection.execute(select(packed_blocks.c.readers, packed_blocks.c.number))) == {
+            ("story-2", 0),
+            ("story-2", 1),
+        }
 
 
 def test_a_review_is_read_again_for_a_new_drug(store, load, install):
