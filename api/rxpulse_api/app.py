@@ -35,12 +35,14 @@ from rxpulse_api.routes import (
     tracking,
     training,
     views,
+    webhooks,
 )
 from rxpulse_api.web import corrections, home, importing, moderation, operate, sign_in
 from rxpulse_api.web import drugs as drug_pages
 from rxpulse_api.web import imports as import_pages
 from rxpulse_api.web import jobs as job_pages
 from rxpulse_api.web import models as model_pages
+from rxpulse_api.web import webhooks as webhook_pages
 from rxpulse_api.web.link_tracking import WithoutLinkTracking
 from rxpulse_api.web.rendering import STATIC
 from rxpulse_ml.errors import DamagedModelError
@@ -69,6 +71,7 @@ _FEATURES = (
     training,
     models,
     jobs,
+    webhooks,
 )
 _ROUTERS = [
     *(("/v1", feature.router) for feature in _FEATURES),
@@ -83,6 +86,7 @@ _ROUTERS = [
             importing,
             operate,
             job_pages,
+            webhook_pages,
             model_pages,
             moderation,
             import_pages,

@@ -28,6 +28,7 @@ from rxpulse_cli.commands import (
     tracking,
     training,
     views,
+    webhooks,
 )
 from rxpulse_cli.output import report_error
 from rxpulse_cli.repeats import SingleOptions
@@ -51,6 +52,7 @@ _FEATURES = (
     models,
     reproduce,
     jobs,
+    webhooks,
     keys,
     backup,
     doctor,

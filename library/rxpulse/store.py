@@ -13,6 +13,7 @@ from rxpulse.sync import changes_table, items_of
 from rxpulse.table import Table
 from rxpulse.texts import analyse_with
 from rxpulse.views import Subject, Views
+from rxpulse.webhooks import Webhooks
 from rxpulse_services.alerts.listing import Alert, list_alerts
 from rxpulse_services.brief.composing import BriefQuery
 from rxpulse_services.brief.writing import write_brief
@@ -72,7 +73,7 @@ def open(folder: FilePath | None = None) -> "Store":
     return Store(settings)
 
 
-class Store(Views):
+class Store(Views, Webhooks):
     """Every view takes the filters as keywords, such as `sex="female"` or `since="2020-01-01"`."""
 
     sentiment: Callable[Concatenate[str, ...], Table[sentiment.Sentiment]]

@@ -6,6 +6,7 @@ from rxpulse.keywords import checked
 from rxpulse.table import Table
 from rxpulse_services.core.paging import EVERY_ROW, Page
 from rxpulse_services.db.store import Store
+from rxpulse_services.jobs.catching_up import catch_up
 from rxpulse_services.tables.writing import Table as Rows
 from rxpulse_services.webhooks import registry
 from rxpulse_services.webhooks.delivering import deliver_due
@@ -52,4 +53,5 @@ class Webhooks:
 
     def send_webhooks(self) -> None:
         """Send the events that are due. A running service does this by itself."""
+        catch_up(self._store)  # which raises the alerts that new reviews bring
         deliver_due(self._store)

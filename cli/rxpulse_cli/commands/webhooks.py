@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from rxpulse_cli.output import Json, answer, print_json, print_table
-from rxpulse_cli.stores import open_store
+from rxpulse_cli.stores import catch_up, open_store
 
 app = typer.Typer()
 webhooks = typer.Typer(help="Tell other systems of alerts and ended jobs.")
@@ -93,7 +93,9 @@ def send(as_json: Json = False) -> None:
     """Send the events that are due, and list the webhooks. A running service does this by itself."""
     from rxpulse_services.webhooks.delivering import deliver_due
 
-    deliver_due(open_store())
+    store = open_store()
+    catch_up(store)  # which raises the alerts that new reviews bring
+    deliver_due(store)
     list_webhooks(as_json)
 
 

@@ -69,12 +69,12 @@ def send(receiver: Receiver, delivery_id: str, event: Event, allowed: Networks) 
 
 async def _post(request: httpx.Request, allowed: Networks) -> int:
     """The request goes to the very address that was checked, so a name cannot change its meaning between."""
-    url = request.url
+    url, host = request.url, request.url.raw_host.decode()
     # A bare transport follows no redirect, and takes no proxy from the environment.
     async with httpx.AsyncHTTPTransport() as transport, asyncio.timeout(TIMEOUT_SECONDS):
-        addresses = permitted(spelled_addresses(url) or await _look_up(url.raw_host.decode()), allowed)
+        addresses = permitted(spelled_addresses(url) or await _look_up(host), allowed)
         request.extensions = {
-            "sni_hostname": url.raw_host.decode(),  # the certificate must still be the name's
+            "sni_hostname": host.removesuffix("."),  # the certificate must still be the name's
             "timeout": {"connect": max(TIMEOUT_SECONDS / len(addresses), 2)},
         }
         while True:
