@@ -15,10 +15,10 @@ from rxpulse_ml.labels import LABELS
 from rxpulse_ml.model import Model
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.core.errors import ConflictError
-from rxpulse_services.core.locks import claim
 from rxpulse_services.db.blocks import BLOCK_SIZE, in_block, next_revision
 from rxpulse_services.db.bulk import insert_rows, is_one_of, refresh_statistics
 from rxpulse_services.db.changes import note_changes
+from rxpulse_services.db.claims import claim
 from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.analysis import findings, scores
@@ -84,12 +84,12 @@ def _work_off(store: Store, progress: Progress = silent) -> Iterator[int]:
         with store.read() as connection:
             asked = read_asked(connection)
         # A claim only spares work done twice.
-        if asked and (held := claim(store.settings.data_dir / "claims" / "asked")):
+        if asked and (held := claim(store, "asked")):
             with held:
                 yield from _read_ahead(store, reviews_under(store, asked), load, silent, with_findings=True)
                 forget_asked(store, asked)
         for number in backlog.blocks:
-            if held := claim(store.settings.data_dir / "claims" / str(number)):
+            if held := claim(store, number):
                 with held:
                     scored = _analyse_block(store, number, backlog, load)
                 yield scored or 0

@@ -12,7 +12,7 @@ def test_a_helping_process_works_off_blocks_and_its_count_is_added(store, load, 
             connection.execute(corpus.update().values(last_review_id=number * BLOCK_SIZE))
         load(invented_rows(5, number))
     monkeypatch.setattr(analysis, "helpers_for", lambda *_: 1)
-    monkeypatch.setattr(analysis, "claim", lambda _: None)  # so that this process gets no block
+    monkeypatch.setattr(analysis, "claim", lambda *_: None)  # so that this process gets no block
     assert analysis.analyse_reviews(store)["scored"] == current_facts(store)["read"].sum() == 10
 
 
