@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
@@ -10,40 +10,42 @@ from pydantic import Field
 
 from rxpulse_api.context import AppStore, PathName
 from rxpulse_api.routes.drugs import NamePart
-from rxpulse_api.web.forms import FromForm
+from rxpulse_api.web.charts import rate_chart
+from rxpulse_api.web.forms import CHOICES, FromForm
 from rxpulse_api.web.rendering import drug_path, page, see
+from rxpulse_api.web.terms import term_path, terms_containing
 from rxpulse_ml.errors import InvalidInputError
+from rxpulse_services.brief.differences import compared_headlines
+from rxpulse_services.brief.document import Headline
+from rxpulse_services.brief.headlines import headlines
+from rxpulse_services.brief.profile import Profile, fitting_interval
 from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.core.fields import Name
 from rxpulse_services.core.paging import EVERY_ROW, Paging
+from rxpulse_services.db.store import Store
 from rxpulse_services.drugs import compare as comparison
 from rxpulse_services.drugs import directory, rank
 from rxpulse_services.drugs.background import Against
 from rxpulse_services.drugs.breakdown import BreakdownOptions, breakdown
 from rxpulse_services.drugs.classes import list_classes
 from rxpulse_services.drugs.conditions import list_conditions
+from rxpulse_services.drugs.doses import doses
 from rxpulse_services.drugs.matches import search_reviews
-from rxpulse_services.drugs.sentiment import Sentiment, sentiment
+from rxpulse_services.drugs.side_by_side import SideBySide, SideBySideOptions, side_by_side
 from rxpulse_services.drugs.side_effects import SideEffectOptions, side_effects
 from rxpulse_services.drugs.trend import TrendOptions, trend
 from rxpulse_services.facts.snapshot import current_facts
 from rxpulse_services.names.ingredients import name_key
-from rxpulse_services.names.routes import ROUTES
 from rxpulse_services.records import vocabulary
 from rxpulse_services.reviews.browse import Ordered, list_reviews, page_of_selection
-from rxpulse_services.reviews.filters import Filters
-from rxpulse_services.reviews.selection import Selection, select_subject
+from rxpulse_services.reviews.filters import Filters, FilterValues
+from rxpulse_services.reviews.selection import Selection, select_all, select_subject
 from rxpulse_services.statistics.periods import Interval
 
 router = APIRouter()
 
-_CHOICES = {
-    "age": vocabulary.AGES,
-    "sex": vocabulary.SEXES,
-    "time_on_drug": vocabulary.TIMES_ON_DRUG,
-    "route": ROUTES,
-}
 _BREAKDOWNS = ("condition", "drug", "brand", "age", "sex", "time_on_drug", "product", "route", "source")
+_COMPARED_FINDINGS = 12
 _VALUES_OF_A_FIELD = 200  # more than this are no groups to look through
 
 
@@ -81,7 +83,10 @@ def find_drug(request: Request, store: AppStore, search: Annotated[Search, Query
         except NotFoundError as error:
             suggestions = error.suggestions
     found = directory.list_drugs(store, search.q, search.limit, search.cursor)
-    return page(request, "drugs", found=found, q=search.q, suggestions=suggestions)
+    terms = terms_containing(search.q) if search.q.strip() else []
+    if name_key(search.q) in terms and not found.items:
+        return see(term_path(search.q))
+    return page(request, "drugs", found=found, q=search.q, suggestions=suggestions, terms=terms)
 
 
 @router.get("/reviews")
@@ -121,7 +126,8 @@ def _reviews_page(
 @router.get("/drugs/{name:path}")
 def drug(request: Request, store: AppStore, name: PathName, view: Annotated[DrugView, Query()]) -> Response:
     selection = select_subject(store, name, view)
-    shares = sentiment(selection)
+    profile = Profile(selection)
+    shares = profile.sentiment
     dimensions = (*_BREAKDOWNS, *_kept_fields(selection.facts.field_sizes(selection.ids)))
     breakdowns = [breakdown(selection, BreakdownOptions(by=[by])) for by in dimensions]
     conditions = breakdowns[0]
@@ -133,9 +139,15 @@ def drug(request: Request, store: AppStore, name: PathName, view: Annotated[Drug
         view=view,
         given=view.given(),
         state=view.model_dump(mode="json", exclude_defaults=True),
-        choices=_CHOICES | {"condition": _by_size(conditions.groups), "product": shares.drug.products},
+        choices=CHOICES | {"condition": _by_size(conditions.groups), "product": shares.drug.products},
         sentiment=shares,
-        trend=trend(selection, TrendOptions(interval=view.interval or _fitting_interval(shares))),
+        trend=trend(selection, TrendOptions(interval=view.interval or fitting_interval(profile))),
+        headlines=headlines(profile),
+        course=profile.course,
+        topics=profile.topics,
+        topic_interval=fitting_interval(profile),
+        topic_charts=[rate_chart(topic.periods, fitting_interval(profile)) for topic in profile.topics.items],
+        doses=doses(selection, Paging(limit=8)),
         breakdowns=[found for found in breakdowns if len(found.groups) > 1],
         effects=side_effects(selection, SideEffectOptions(against=view.against, sort=view.sort, limit=10)),
         reviews=page_of_selection(selection.but(status=view.status or "read"), 5),
@@ -144,12 +156,11 @@ def drug(request: Request, store: AppStore, name: PathName, view: Annotated[Drug
 
 @router.get("/compare")
 def compare(request: Request, store: AppStore, view: Annotated[ComparisonView, Query()]) -> Response:
-    found, error = None, None
+    found, error, everything = None, None, select_all(store, view)
     try:
-        found = comparison.VIEW.run(store, "", view) if len(view.drugs) > 1 else None
+        found = comparison.comparison(everything, view) if len(view.drugs) > 1 else None
     except (InvalidInputError, NotFoundError) as refusal:
         error = str(refusal)
-    conditions = sorted(list_conditions(store, limit=EVERY_ROW).items, key=lambda c: -c.reviews)
     return page(
         request,
         "compare",
@@ -157,10 +168,31 @@ def compare(request: Request, store: AppStore, view: Annotated[ComparisonView, Q
         view=view,
         given=view.given(),
         state=view.model_dump(mode="json", exclude_defaults=True),
-        choices=_CHOICES | {"condition": [condition.name for condition in conditions]},
+        choices=CHOICES | {"condition": conditions_by_size(store)},
         fields=_kept_fields(current_facts(store).field_sizes()),
         found=found,
+        told=_told(everything, found) if found else None,
         error=error,
+    )
+
+
+class _Told(NamedTuple):
+    """What the compared reviews say in words."""
+
+    query: FilterValues  # the drugs and filters, with the shared period if there is one
+    headlines: list[Headline]
+    kinds: dict[str, SideBySide]
+
+
+def _told(everything: Selection, found: comparison.Comparison) -> _Told:
+    compared, names = everything.but(**dict(found.period or {})), [one.name for one in found.subjects]
+    return _Told(
+        compared.filters.given() | {"drugs": names},
+        compared_headlines([Profile(compared.of(name)) for name in names], found),
+        {
+            kind: side_by_side(compared, SideBySideOptions(drugs=names, kind=kind, limit=_COMPARED_FINDINGS))
+            for kind in ("side_effect", "course", "reason", "topic")
+        },
     )
 
 
@@ -179,16 +211,12 @@ def ranking(
     request: Request, store: AppStore, name: PathName, view: Annotated[PagedView, Query()]
 ) -> Response:
     found = rank.VIEW.run(store, name, view)
-    return page(request, "ranking", name=name, found=found, view=view, given=view.given(), choices=_CHOICES)
+    return page(request, "ranking", name=name, found=found, view=view, given=view.given(), choices=CHOICES)
 
 
-def _fitting_interval(sentiment: Sentiment) -> Interval:
-    """As fine as leaves a few dozen reviews in each period."""
-    first, last = sentiment.first_date, sentiment.last_date
-    months = (last - first).days / 30 + 1 if first and last else 1
-    if months <= 6 or (months <= 36 and sentiment.reviews / months >= 30):
-        return "month"
-    return "quarter" if months <= 36 or (months <= 96 and sentiment.reviews / months >= 10) else "year"
+def conditions_by_size(store: Store) -> list[str]:
+    conditions = sorted(list_conditions(store, limit=EVERY_ROW).items, key=lambda one: -one.reviews)
+    return [condition.name for condition in conditions]
 
 
 def _kept_fields(sizes: Mapping[str, int]) -> list[str]:

@@ -22,7 +22,7 @@ from rxpulse_services.brief.document import (
     Table,
     plain,
 )
-from rxpulse_services.brief.pictures import BAR_HEIGHT, COLOURS, MARKERS, bar_picture, chart_picture
+from rxpulse_services.brief.pictures import COLOURS, MARKERS, bar_picture, chart_picture
 from rxpulse_services.db.tables.base import now
 
 _INK, _MUTED, _ACCENT = "17212E", "556375", "1D63AB"
@@ -115,8 +115,13 @@ def _add_chart(file: WordFile, chart: Chart) -> None:
     ):
         caption.add_run(f"    {marker} ").font.color.rgb = RGBColor.from_string(colour[1:])
         caption.add_run(plain(series.name)).bold = False
-    picture = file.add_picture(BytesIO(chart_picture(chart)), Cm(TEXT_WIDTH))
-    picture._inline.docPr.set("descr", plain(chart.title))
+    _add_picture(file.add_paragraph(), chart_picture(chart), TEXT_WIDTH, chart.title)
+
+
+def _add_picture(paragraph: Paragraph, png: bytes, width: float, description: str) -> None:
+    inline = paragraph.add_run().add_picture(BytesIO(png), Cm(width))._inline
+    inline.docPr.set("descr", plain(description))
+    inline.attrib.update({"distL": "0", "distR": "0"})  # else LibreOffice adds margins
 
 
 def _add_table(file: WordFile, table: Table) -> None:
@@ -135,9 +140,7 @@ def _add_table(file: WordFile, table: Table) -> None:
             paragraph._p.style = style  # by name, each cell would search all the styles
             paragraph.paragraph_format.keep_with_next = number < len(table.rows)
             if isinstance(content, Bar):
-                paragraph.add_run().add_picture(
-                    BytesIO(bar_picture(content)), Cm(content.width), Cm(BAR_HEIGHT)
-                )
+                _add_picture(paragraph, bar_picture(content), content.width, "")
             text = f"  {content.text}" if isinstance(content, Bar) else plain(content)
             paragraph.add_run(text).bold = not number
     gap = file.add_paragraph().paragraph_format  # without one, Word joins two tables

@@ -1,6 +1,7 @@
 """The sentences that open a brief on several drugs. Each comparison in them has been tested."""
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from rxpulse_services.brief.document import Headline, Words
 from rxpulse_services.brief.evidence import FEW, gaps
@@ -13,50 +14,66 @@ from rxpulse_services.brief.headlines import (
     too_little_text,
 )
 from rxpulse_services.brief.profile import Profile
-from rxpulse_services.brief.wording import capital, hundredths, label, listed, say, sentences, share
+from rxpulse_services.brief.wording import (
+    capital,
+    counted,
+    hundredths,
+    in_a_row,
+    label,
+    listed,
+    say,
+    sentences,
+    share,
+)
 from rxpulse_services.drugs.compare import Comparison
 from rxpulse_services.drugs.tallies import Tally
 
 _NAMED = 3
 
 
+class _Wording(NamedTuple):
+    gap: str  # takes those who have it more often, the finding, and the one who has it less often
+    none: str  # for when nothing differs clearly
+    only: Collection[str] = ()
+
+
+_WORDINGS = {
+    "course": _Wording(
+        "Writers on {} more often say that they {} than those on {}", "No difference is clear.", ["stopped"]
+    ),
+    "reason": _Wording("Those who stopped {} give the reason “{}” more often than those who stopped {}", ""),
+    "side_effect": _Wording(
+        "Writers on {} report {} more often than those on {}", "No side effect differs clearly between them."
+    ),
+    "topic": _Wording(
+        "Writers on {} speak of {} more often than those on {}",
+        "They do not differ clearly in how often writers speak of cost, supply, generics or taking the drug.",
+        PRACTICAL_TOPICS,
+    ),
+}
+
+
 def compared_headlines(profiles: Sequence[Profile], comparison: Comparison) -> list[Headline]:
     stopped = [(profile, profile.having("course", "stopped")) for profile in profiles]
+    stopping = _each("The share of writers who say that they stopped is {}.", stopped)
     found = [
         (capital(label(profiles[0].aspect)), _ratings(profiles, comparison)),
-        ("Caution", sentences(*([warning] for warning in comparison.warnings[:_NAMED]))),
+        ("Caution", _cautions(profiles, comparison.warnings)),
         ("Over time", sentences(*(change(profile, len(profiles)) for profile in profiles))),
-        (
-            "Stopping",
-            sentences(
-                _each("The share of writers who say that they stopped is {}.", stopped),
-                _gaps(
-                    profiles,
-                    "course",
-                    "Writers on {} more often say that they {} than those on {}",
-                    ["stopped"],
-                ),
-                _gaps(
-                    profiles,
-                    "reason",
-                    "Those who stopped {} give the reason “{}” more often than those who stopped {}",
-                    silent=True,
-                ),
-            ),
-        ),
-        (
-            "Side effects",
-            _gaps(profiles, "side_effect", "Writers on {} report {} more often than those on {}"),
-        ),
-        (
-            "Practical matters",
-            _gaps(
-                profiles, "topic", "Writers on {} speak of {} more often than those on {}", PRACTICAL_TOPICS
-            ),
-        ),
+        ("Stopping", sentences(stopping, _gaps(profiles, "course"), _gaps(profiles, "reason"))),
+        ("Side effects", _gaps(profiles, "side_effect")),
+        ("Practical matters", _gaps(profiles, "topic")),
         *((capital(profile.name), _own(profile)) for profile in profiles),
     ]
     return [Headline(lead, words) for lead, words in found if words]
+
+
+def _cautions(profiles: Sequence[Profile], warnings: Sequence[str]) -> Words:
+    text, rest = " ".join(warnings[:_NAMED]), len(warnings) - _NAMED
+    for profile in profiles:
+        text = text.replace(f" {profile.selection.subject.name}", f" {profile.name}")
+    more = f"Like cautions apply to {counted(rest, 'more pair')}." if rest > 0 else ""
+    return sentences(*([part] for part in (text, more) if part))
 
 
 def _own(profile: Profile) -> Words:
@@ -108,23 +125,19 @@ def _rating_gaps(rated: dict[str, Profile], comparison: Comparison) -> Iterator[
         yield least, [f"{capital(rated[higher].name)} is rated above {rated[lower].name} by {size}, {check}."]
 
 
-def _gaps(
-    profiles: Sequence[Profile], kind: str, template: str, only: Collection[str] = (), *, silent: bool = False
-) -> Words:
-    """For each of the first few values, the pair that differs most surely."""
-    found = gaps(profiles, kind, only)
+def _gaps(profiles: Sequence[Profile], kind: str) -> Words:
+    """For each of the first few values: the side that is most surely behind, and all that are ahead of it."""
+    wording = _WORDINGS[kind]
+    found = gaps(profiles, kind, wording.only)
     if not found:
-        return [] if silent or found is None else ["No difference between them is clear."]
-    values = list(dict.fromkeys(gap.value for gap in found))[:_NAMED]
-    return sentences(
-        *(
-            say(
-                template + ": {} against {}.",
-                higher.name,
-                label(value),
-                lower.name,
-                *(share(side.having(kind, value)) for side in (higher, lower)),
-            )
-            for value, higher, lower, _ in (next(g for g in found if g.value == value) for value in values)
-        )
-    )
+        return [wording.none] if wording.none and found is not None else []
+    told = []
+    for value in list(dict.fromkeys(gap.value for gap in found))[:_NAMED]:
+        lower = next(gap.lower for gap in found if gap.value == value)
+        higher = [gap.higher for gap in found if gap.value == value and gap.lower is lower]
+        words = say(wording.gap, in_a_row([one.name for one in higher]), label(value), lower.name)
+        if kind != "course":  # whose shares have just been given
+            ahead = listed([share(one.having(kind, value))] for one in higher)
+            words += say(": {} against {}", ahead, share(lower.having(kind, value)))
+        told.append([*words, "."])
+    return sentences(*told)

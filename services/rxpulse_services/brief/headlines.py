@@ -1,5 +1,7 @@
 """The few sentences that open a drug's brief and its page."""
 
+from collections.abc import Sequence
+
 from rxpulse_ml.side_effects.vocabulary import groups
 from rxpulse_services.brief.document import Headline, Number, Words
 from rxpulse_services.brief.evidence import FEW, HANDFUL, firm, first_leads, moves
@@ -40,7 +42,9 @@ def headlines(profile: Profile) -> list[Headline]:
     else:
         found |= {
             "Stopping": sentences(_stopping(profile), reasons(profile), _behind_stopping(profile)),
-            "Switching": sentences(_switching(profile, "to"), _switching(profile, "from")),
+            "Switching": sentences(
+                _switching(profile, "to"), _switching(profile, "from"), _replaced(profile)
+            ),
             "Side effects": sentences(commonest_effects(profile), _unusual_effects(profile)),
             "Serious events": _serious(profile),
             "Withdrawal": _withdrawal(profile),
@@ -146,9 +150,26 @@ def _behind_stopping(profile: Profile) -> Words:
 
 
 def _switching(profile: Profile, way: str) -> Words:
-    named = firm(getattr(profile.course, f"switched_{way}")[:_NAMED])
-    drugs = [say("{} ({} reviews)", switch.name, count(switch)) for switch in named]
-    return say("Writers say that they switched {} {}.", way, listed(drugs)) if named else []
+    named = _with_counts(getattr(profile.course, f"switched_{way}"))
+    return say("Writers say that they switched {} {}.", way, named) if named else []
+
+
+def _replaced(profile: Profile) -> Words:
+    named = _with_counts(profile.course.left_for)
+    return (
+        say(
+            "In other drugs' reviews, writers say that they left {} for {}.",
+            profile.sentiment.drug.name,
+            named,
+        )
+        if named
+        else []
+    )
+
+
+def _with_counts(tallies: Sequence[Tally]) -> Words:
+    named = [say("{} ({} reviews)", tally.name, count(tally)) for tally in firm(tallies[:_NAMED])]
+    return listed(named) if named else []
 
 
 def commonest_effects(profile: Profile) -> Words:
@@ -156,7 +177,7 @@ def commonest_effects(profile: Profile) -> Words:
         profile.read("side_effect").tallies("side_effect", _NAMED),
         "The most reported side effect is {}, in {} of the texts.",
         "Others include {}.",
-        "The side effects reported include {} of the texts.",
+        "The side effects in the texts include {}.",
     )
 
 
@@ -173,15 +194,18 @@ def _unusual_effects(profile: Profile) -> Words:
 
 
 def _such_as(tallies: list[Tally]) -> Words:
-    named = [say("{} ({} reviews)", tally.name, count(tally)) for tally in firm(tallies[:_NAMED])]
-    return say(", such as {}", listed(named)) if named else []
+    return say(", such as {}", named) if (named := _with_counts(tallies)) else []
 
 
 def _serious(profile: Profile) -> Words:
     if not firm([total := profile.having("side_effect", "serious")]):
         return []
     events = [t for t in profile.read("side_effect").tallies("side_effect") if t.name in groups()["serious"]]
-    return say("{} of the texts report one{}. The reports are unverified.", share(total), _such_as(events))
+    return say(
+        "{} of the texts report a serious event{}. The reports are unverified.",
+        share(total),
+        _such_as(events),
+    )
 
 
 def _withdrawal(profile: Profile) -> Words:

@@ -20,7 +20,7 @@ _TESTS = (
     "Positive means 4 or 5 stars out of 5, and negative 1 or 2; other scales are converted. "
     "Brackets and whiskers are 95% Wilson intervals. A sentence calls something higher, commonest or "
     "changing only if a test supports it at the 5% level, allowing for the number of comparisons. "
-    "Tables are not tested: their order is no ranking. "
+    "Tables are not tested: their order is no ranking. Bars end at 50%, or at 100% where one needs it. "
     f"No share is given of under {FEW} reviews, and no side effect, reason or topic makes a headline "
     f"with under {HANDFUL}."
 )

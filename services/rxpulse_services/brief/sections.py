@@ -12,7 +12,9 @@ from rxpulse_services.brief.profile import Profile, fitting_interval
 from rxpulse_services.brief.tables import commonest, share_table
 from rxpulse_services.brief.wording import capital, figure, label
 from rxpulse_services.drugs.switches import Switch
+from rxpulse_services.drugs.tallies import Tally
 from rxpulse_services.drugs.trend import Point, TrendOptions, trend
+from rxpulse_services.facts.building import UNRATED
 from rxpulse_services.records.vocabulary import UNKNOWN
 from rxpulse_services.reviews.quotations import quotations
 from rxpulse_services.statistics.periods import Interval
@@ -72,11 +74,11 @@ def stopping(profiles: Sequence[Profile]) -> Iterator[Block]:
 
 
 def switching(profiles: Sequence[Profile]) -> Iterator[Block]:
-    rows = [
-        [capital(profile.name), *map(_switches, flows)]
-        for profile in profiles
-        if any(flows := (profile.course.switched_from, profile.course.switched_to, profile.course.left_for))
-    ]
+    rows = []
+    for profile in profiles:
+        found = profile.course
+        if any(cells := [*map(_switches, (found.switched_from, found.switched_to, found.left_for))]):
+            rows.append([capital(profile.name), *(cell or "–" for cell in cells)])
     if rows:
         headings = (
             "Switches",
@@ -87,13 +89,18 @@ def switching(profiles: Sequence[Profile]) -> Iterator[Block]:
         yield Table(headings, [2.7, *[(TEXT_WIDTH - 2.7) / 3] * 3], rows)
         brands = any(profile.selection.subject.kind == "brand" for profile in profiles)
         yield Note(
-            "Counts of reviews. The last column is from other drugs' reviews, and is counted apart because "
+            "Drugs named in two reviews or more. The last column is counted apart, because "
             f"one person may have written both.{' It covers all brands of an ingredient.' * brands}"
         )
 
 
 def _switches(switches: Sequence[Switch]) -> str:
-    return ", ".join(f"{switch.name}\xa0({switch.reviews:,})" for switch in switches[:_NAMED]) or "–"
+    return ", ".join(f"{one.name}\xa0({one.reviews:,})" for one in switches[:_NAMED] if _repeated(one))
+
+
+def _repeated(tally: Tally) -> bool:
+    """A finding in one review alone is too often a misreading."""
+    return tally.reviews > 1
 
 
 def topics(profiles: Sequence[Profile]) -> Iterator[Block]:
@@ -107,28 +114,33 @@ def topics(profiles: Sequence[Profile]) -> Iterator[Block]:
 def side_effects(profiles: Sequence[Profile]) -> Iterator[Block]:
     serious = groups()["serious"]
     for title, kind, most, keep in (
-        ("Serious events", "side_effect", 5, lambda name: name in serious),
-        ("Other side effects", "side_effect", 8, lambda name: name not in serious),
-        ("On stopping or missing a dose", "withdrawal_effect", 3, bool),
-        ("Effects that writers welcome", "wanted_effect", 2, bool),
+        ("Serious events", "side_effect", 5, lambda tally: tally.name in serious),
+        ("Other side effects", "side_effect", 8, lambda tally: tally.name not in serious),
+        ("On stopping or missing a dose", "withdrawal_effect", 3, _repeated),
+        ("Effects that writers welcome", "wanted_effect", 2, _repeated),
     ):
         rows = commonest([profile.read(kind) for profile in profiles], kind, most, keep)
         yield from share_table(title, profiles, rows)
+        if rows and title == "Serious events":
+            yield Note(
+                "These reports are unverified, and a model found them. Read the reviews before you quote one."
+            )
 
 
 def quoted(profiles: Sequence[Profile]) -> Iterator[Block]:
-    """Praise is taken from no review that rates the drug badly, and harm from none that rates it well."""
+    """Praise comes from positive reviews and harm from negative ones, or either from those without stars."""
     most = max(_NAMED // len(profiles), 1)
     for profile in profiles:
         effects = [tally.name for tally in profile.read("side_effect").tallies("side_effect", _NAMED)]
-        yield from _quotes(profile, "topic", ["benefit"], "negative")[:most]
-        yield from _quotes(profile, "side_effect", effects, "positive")[:most]
+        yield from _quotes(profile, "topic", ["benefit"], "positive")[:most]
+        yield from _quotes(profile, "side_effect", effects, "negative")[:most]
 
 
-def _quotes(profile: Profile, kind: str, values: list[str], unless_rated: str) -> list[Quote]:
+def _quotes(profile: Profile, kind: str, values: list[str], rating: str) -> list[Quote]:
     """The best of each value before the second best of any, and one from a review."""
     selection = profile.selection
-    ids = selection.ids[selection.facts[profile.aspect].take(selection.ids) != LABELS.index(unless_rated)]
+    labels = selection.facts[profile.aspect].take(selection.ids)
+    ids = selection.ids[(labels == LABELS.index(rating)) | (labels == UNRATED)]
     found = quotations(selection.pool.store, selection.facts.findings[kind].within(ids), kind, values)
     offers = [
         (rank, value, one) for value, own in zip(values, found, strict=True) for rank, one in enumerate(own)

@@ -9,18 +9,18 @@ from rxpulse_services.brief.profile import Profile
 from rxpulse_services.brief.wording import capital, figure, label
 from rxpulse_services.drugs.tallies import Cohort, Tally
 
-_LABEL, _FIGURE, _COUNT, _EXTRA, _SHORTEST_BAR = 4.5, 2.7, 2.5, 3.0, 1.2
+_LABEL, _FIGURE, _COUNT, _EXTRA, _SHORTEST_BAR = 4.5, 2.8, 2.5, 3.0, 1.2
 
 Rows = Mapping[str, Sequence[Tally]]
 
 
 def commonest(
-    cohorts: Sequence[Cohort], kind: str, most: int, keep: Callable[[str], bool] = lambda _: True
+    cohorts: Sequence[Cohort], kind: str, most: int, keep: Callable[[Tally], bool] = lambda _: True
 ) -> Rows:
     """By the sum of the shares, so that neither the largest subject nor a tiny one sets the order alone."""
     counted = [{tally.name: tally for tally in cohort.tallies(kind)} for cohort in cohorts]
     weights = Counter[str]()
-    for tally in (tally for own in counted for tally in own.values() if keep(tally.name)):
+    for tally in (tally for own in counted for tally in own.values() if keep(tally)):
         weights.update({tally.name: tally.reviews * 10**9 // max(tally.of, FEW)})
     return {
         name: [
@@ -63,7 +63,8 @@ def _heading(profile: Profile, sizes: list[int]) -> str:
 
 
 def _cells(rows: Rows, width: float) -> dict[str, list[str | Bar]]:
-    top = max((t.share.high or 0 for row in rows.values() for t in row if t.of >= FEW), default=1)
+    # On a scale of its own, a rare event would look as large as a common one.
+    top = 1 if any((t.share.high or 0) > 0.5 for row in rows.values() for t in row if t.of >= FEW) else 0.5
 
     def cell(series: int, tally: Tally) -> str | Bar:
         if tally.of < FEW:

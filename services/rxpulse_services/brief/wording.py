@@ -53,16 +53,18 @@ def counted(n: int, noun: str) -> str:
 
 
 def hundredths(share: float) -> str:
-    """With as many decimals as keep some from reading as none, or most as all."""
-    margin = min(abs(share), abs(1 - share))
-    digits = 0 if not 1e-9 < margin < 0.0095 else 1 if margin >= 0.0005 else 2
-    return f"{100 * share:z.{digits}f}".replace("-", "−")
+    """Some never reads as none, nor most as all."""
+    margin = min(share, 1 - share)
+    if 1e-9 < margin < 0.0005:
+        return "<0.1" if share < 0.5 else ">99.9"
+    return f"{100 * share:z.{int(1e-9 < margin < 0.0095)}f}"
 
 
 def figure(share: Share) -> str:
     if share.share is None or share.low is None or share.high is None:
         return "–"
-    return f"{hundredths(share.share)}% ({hundredths(share.low)}–{hundredths(share.high)})"
+    low, high = hundredths(share.low).replace("<0.1", "0"), hundredths(share.high).replace(">99.9", "100")
+    return f"{hundredths(share.share)}% ({low}–{high})"
 
 
 def share(tally: Tally) -> Number:
