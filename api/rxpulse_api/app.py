@@ -18,6 +18,7 @@ from rxpulse_api.policy import ASSETS, Policies
 from rxpulse_api.repeats import refuse_repeats
 from rxpulse_api.routes import (
     alerts,
+    brief,
     classify,
     collections,
     condition_names,
@@ -39,6 +40,7 @@ from rxpulse_api.routes import (
 )
 from rxpulse_api.web import corrections, home, importing, moderation, operate, sign_in
 from rxpulse_api.web import drugs as drug_pages
+from rxpulse_api.web import findings as finding_pages
 from rxpulse_api.web import imports as import_pages
 from rxpulse_api.web import jobs as job_pages
 from rxpulse_api.web import models as model_pages
@@ -57,6 +59,7 @@ _FEATURES = (
     classify,
     drugs,
     views,
+    brief,
     reviews,
     findings,
     side_effects,
@@ -81,6 +84,7 @@ _ROUTERS = [
         for pages in (
             health,
             home,
+            finding_pages,  # before the drug's page, whose name may hold slashes
             drug_pages,
             corrections,
             importing,

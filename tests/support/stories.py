@@ -11,7 +11,7 @@ def story_rows(*groups):
     return [
         {
             "drug": drug,
-            "text": text and f"{text} ({n})",
+            "text": text and f"{text} ({year}, {n})",
             "satisfaction": stars,
             "date": f"{year}-{n % 12 + 1:02}-{n // 12 + 1:02}",
             "sex": ("Female", "Male")[n % 2],

@@ -91,10 +91,11 @@ def change(profile: Profile, tried: int = 1) -> Words:
     if not (test and moves(test, tried)):
         return []
     least, most = sorted(map(abs, (test.change.low, test.change.high)))
-    way, size = "rose" if test.low > 0 else "fell", hundredths(abs(test.change.difference))
+    way = "rose. Its trend line gained" if test.low > 0 else "fell. Its trend line lost"
+    size = hundredths(abs(test.change.difference))
     return [
         f"From {test.period.since:%B %Y} to {test.period.until:%B %Y}, the positive share for {profile.name} "
-        f"{way} by about {size} points ({hundredths(least)}–{hundredths(most)})."
+        f"{way} {size} points ({hundredths(least)}–{hundredths(most)})."
     ]
 
 
