@@ -18,11 +18,8 @@ from rxpulse_services.tables.writing import MEDIA_TYPES, FileFormat, Table, enco
 T = TypeVar("T", bound=BaseModel)
 
 DOWNLOADS = "/downloads"
-# For a route's `responses`. A generated client reads the first kind that it knows, so bytes come first.
-_BYTES = {"schema": {"type": "string", "format": "binary"}}
-FILES: dict[int | str, dict[str, Any]] = {
-    200: {"content": dict.fromkeys(("application/octet-stream", *MEDIA_TYPES.values()), _BYTES)}
-}
+# For a route's `responses`.
+FILES: dict[int | str, dict[str, Any]] = {200: {"content": {kind: {} for kind in MEDIA_TYPES.values()}}}
 
 
 class Downloadable(BaseModel):
@@ -50,16 +47,18 @@ def download(table: Table, name: str, file_format: FileFormat) -> StreamingRespo
 
 def file_routes(routers: Iterable[APIRouter]) -> APIRouter:
     """A second address for each call that gives JSON or a file. A generated client expects one of the two."""
-    twins = APIRouter(prefix=DOWNLOADS, tags=["downloads"], dependencies=[Depends(_require_format)])
-    for route in (route for router in routers for route in router.routes):
-        if isinstance(route, APIRoute) and route.response_model and route.responses.get(200) == FILES[200]:
+    twins = APIRouter(prefix=DOWNLOADS, tags=["downloads"])
+    for route in (route for router in routers for route in router.routes if isinstance(route, APIRoute)):
+        kinds = route.responses.get(200, {}).get("content", {})
+        if MEDIA_TYPES["csv"] in kinds and (route.response_model or "application/json" in kinds):
             twins.get(
                 route.path,
                 name=f"download_{route.name}",
                 description=route.description,
+                dependencies=[Depends(_require_format)] if route.response_model else [],
                 response_class=StreamingResponse,
                 response_model=None,
-                responses=FILES,
+                responses=route.responses,
             )(route.endpoint)
     return twins
 

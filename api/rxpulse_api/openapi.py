@@ -7,6 +7,8 @@ from rxpulse_api.policy import Policies
 from rxpulse_api.problems import MEDIA_TYPE
 from rxpulse_services.tables.writing import MEDIA_TYPES
 
+_JSON = "application/json"
+
 
 def complete(document: dict[str, Any], policies: Policies) -> dict[str, Any]:
     document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
@@ -16,6 +18,8 @@ def complete(document: dict[str, Any], policies: Policies) -> dict[str, Any]:
             error["content"] = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
             if twin := document["paths"].get(f"/v1{DOWNLOADS}{path.removeprefix('/v1')}", {}).get(method):
                 _part_formats(operation, twin)
+            else:
+                _offer_bytes(operation["responses"].get("200", {}))
             if (scope := policies.of(method.upper(), path).scope) != "open":
                 operation["security"] = [{"key": []}]
                 operation["description"] = (
@@ -25,9 +29,16 @@ def complete(document: dict[str, Any], policies: Policies) -> dict[str, Any]:
 
 
 def _part_formats(as_json: dict[str, Any], as_file: dict[str, Any]) -> None:
-    """Each of the two is described with one kind of answer, though the first still takes `format`."""
-    answer = as_json["responses"]["200"]
-    answer["content"] = {"application/json": answer["content"]["application/json"]}
-    as_json["parameters"] = [one for one in as_json["parameters"] if one["name"] != "format"]
-    wanted = next(one for one in as_file["parameters"] if one["name"] == "format")
-    wanted |= {"required": True, "schema": {"type": "string", "title": "Format", "enum": list(MEDIA_TYPES)}}
+    """The first is described as giving only JSON, though it still takes `format`."""
+    for wanted in (one for one in as_file["parameters"] if one["name"] == "format"):
+        wanted |= {"required": True, "schema": {"type": "string", "title": "Format", "enum": [*MEDIA_TYPES]}}
+        as_json["parameters"] = [one for one in as_json["parameters"] if one["name"] != "format"]
+        answer = as_json["responses"]["200"]
+        answer["content"] = {_JSON: answer["content"][_JSON]}
+
+
+def _offer_bytes(answer: dict[str, Any]) -> None:
+    """A generated client reads each answer as the first kind that it knows, and drops a call with none."""
+    if any(kind.startswith("application/") and kind != _JSON for kind in answer.get("content", ())):
+        binary = {"schema": {"type": "string", "format": "binary"}}
+        answer["content"] = {"application/octet-stream": binary} | answer["content"]

@@ -15,6 +15,7 @@ from rxpulse_services.files.importing import import_file
 from rxpulse_services.operations.backup import restore
 from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.startup import open_store
+from tests.support.following import Follower, stored_reviews
 
 FIXTURES = Path(__file__).parent / "fixtures"
 THEN = json.loads(gzip.decompress((FIXTURES / "expected.json.gz").read_bytes()))
@@ -75,6 +76,10 @@ def test_a_store_and_a_backup_open_whole(database, arrive):
         ] == statuses
     again = api.post("/v1/scrapes", json={"drug": "orlavix"}, headers={"Idempotency-Key": "once"})
     assert f"/v1/jobs/{again.json()['id']}" in THEN["answers"]
+
+    follower = Follower()
+    follower.catch_up(store)
+    assert follower.reviews == stored_reviews(store) != {}
 
     # Every review is still known by its content, the erased one too.
     assert import_file(store, FIXTURES / "reviews.csv").added == 0
