@@ -18,6 +18,7 @@ from rxpulse_services.db.bulk import refresh_statistics
 from rxpulse_services.db.changes import begin_history
 from rxpulse_services.db.engine import use_write_ahead_log
 from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.webhooks import webhooks
 from rxpulse_services.facts.packing import pack_blocks
 from rxpulse_services.jobs.pulse import is_ticking
 from rxpulse_services.models.registry import aggregate_model
@@ -34,6 +35,8 @@ from rxpulse_services.tables.output import replacing
 
 _CONTENTS = "backup.json"
 _NOT_KEPT = ("alembic_version", "asked_listings", "packed_blocks", "sessions", "word_postings")
+# Else the file would hold secrets, and a restored copy would post to the original's receivers.
+_WITHHELD = ("webhooks", "webhook_deliveries")
 # A store that has only been started has rows in these, and in those that migrations fill.
 _FILLED_AT_START = ("aliases", "reader_versions")
 _OWN_ROWS = {"models": "NOT shipped", "api_keys": "name <> 'first'"}
@@ -43,6 +46,7 @@ class Contents(BaseModel):
     revision: str
     rows: dict[str, int]
     models: list[str]
+    webhooks_left_out: int = 0
 
 
 def back_up(store: Store, path: Path, progress: Progress = silent) -> Contents:
@@ -54,6 +58,7 @@ def back_up(store: Store, path: Path, progress: Progress = silent) -> Contents:
             revision=rxpulse_migrations.HEAD,
             rows={table.name: count_rows(connection, table) for table in tables},
             models=list(connection.scalars(text("SELECT version FROM models"))),
+            webhooks_left_out=count_rows(connection, webhooks),
         )
         with zipfile.ZipFile(draft, "w") as archive:
             for index, table in enumerate(tables):
@@ -93,8 +98,8 @@ def restore(settings: Settings, path: Path, progress: Progress = silent) -> Cont
     return contents
 
 
-def _tables(connection: Connection) -> list[Table]:
-    return [table for table in stored_tables(connection) if table.name not in _NOT_KEPT]
+def _tables(connection: Connection, without: tuple[str, ...] = _NOT_KEPT + _WITHHELD) -> list[Table]:
+    return [table for table in stored_tables(connection) if table.name not in without]
 
 
 def _model_files(folder: Path) -> list[str]:
@@ -107,7 +112,7 @@ def _clear_if_unused(connection: Connection) -> None:
     given = {*_FILLED_AT_START, *_filled_by_migrations()}
     used = [
         table.name
-        for table in _tables(connection)
+        for table in _tables(connection, without=_NOT_KEPT)
         if (table.name in _OWN_ROWS or table.name not in given)
         and connection.execute(select(table).where(text(_OWN_ROWS.get(table.name, "true"))).limit(1)).first()
     ]
