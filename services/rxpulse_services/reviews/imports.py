@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, select
 
+from rxpulse_ml.text.values import plain
 from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, page_of, read_cursor
 from rxpulse_services.db.bulk import upsert
@@ -44,7 +45,7 @@ class Import(BaseModel):
 
     @property
     def shown_options(self) -> str:
-        return ", ".join(f"{name}: {value}" for name, value in self.options.items())
+        return plain(self.options) if self.options else ""
 
 
 @dataclass(frozen=True)
