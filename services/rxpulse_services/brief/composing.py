@@ -17,10 +17,11 @@ from rxpulse_services.brief.wording import counted, in_a_row
 from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.core.fields import AS_LIST, Name
 from rxpulse_services.db.store import Store
+from rxpulse_services.drugs.answers import provenance
 from rxpulse_services.drugs.compare import MAX_DRUGS, ComparisonOptions, comparison
 from rxpulse_services.drugs.display import in_words
+from rxpulse_services.drugs.needs import Need, drugs_named
 from rxpulse_services.reviews.filters import Filters
-from rxpulse_services.reviews.notice import notice_for
 from rxpulse_services.reviews.selection import Selection, period_of, select_all
 
 
@@ -31,6 +32,10 @@ class BriefQuery(Filters):
         description="Brands, ingredients or classes: repeat it, or use commas.",
         examples=[["lisinopril"]],
     )
+
+    @property
+    def need(self) -> Need:
+        return Need("everything", drugs_named(self.drugs))
 
 
 def compose(store: Store, query: BriefQuery) -> Document:
@@ -44,19 +49,20 @@ def compose(store: Store, query: BriefQuery) -> Document:
     ids = np.unique(np.concatenate([profile.selection.ids for profile in profiles]))
     period = period_of(everything.facts, ids)
     dates = f", written from {period[0]:%B %Y} to {period[1]:%B %Y}" if period else ""
-    given = in_words(query.given())
+    given, stated = in_words(query.given()), provenance(everything.facts, ids)
     return Document(
         title=f"What patients say about {in_a_row([profile.name for profile in profiles])}",
         subtitles=[
-            f"{counted(len(ids), 'review')}{dates}. Prepared on {profiles[0].sentiment.as_of:%Y-%m-%d}.",
+            f"{counted(len(ids), 'review')}{dates}. Prepared on {stated['as_of']:%Y-%m-%d}.",
             *([f"Every figure is under these filters. {given}."] if given else []),
             *(note for profile in profiles if (note := profile.selection.subject.note)),
+            *([stated["notice"]] if stated["provisional"] else []),
         ],
-        notice=notice_for(everything.facts, ids),
+        notice=stated["notice"],
         blocks=[
             Heading("Findings"),
             Headlines(found),
-            Note(f"Brackets hold 95% intervals. {notice_for(everything.facts, ids)}"),
+            Note(f"Brackets hold 95% intervals. {stated['notice']}"),
             *_body(profiles),
         ],
     )
@@ -69,7 +75,7 @@ def _subjects(everything: Selection, names: list[str]) -> list[Selection]:
     except NotFoundError:
         if len(names) > 1 or "," not in names[0]:
             raise
-        found = [*map(everything.of, names[0].split(",")[: MAX_DRUGS + 1])]
+        found = [*map(everything.of, drugs_named(names)[: MAX_DRUGS + 1])]
     if len(found) > MAX_DRUGS:
         raise InvalidInputError(f"Name up to {MAX_DRUGS} drugs.")
     return found

@@ -113,7 +113,7 @@ def _stopping(profile: Profile) -> Words:
     stopped, others = profile.having("course", "stopped"), profile.course.other_drugs
     words = say("Of {} writers, {} say that they stopped", f"{stopped.of:,}", share(stopped))
     gap = difference_of(stopped.share, others.stopped)
-    if gap and gap.clear and others.reviews >= FEW and firm([stopped]):
+    if gap and gap.clear and others.reviews >= FEW and firm([stopped]) and not profile.course.provisional:
         side = "more" if gap.difference > 0 else "fewer"
         words.append(f", {side} than the {figure(others.stopped)} in other drugs' reviews")
     return [*words, "."]
@@ -189,7 +189,7 @@ def _unusual_effects(profile: Profile) -> Words:
         for effect in found.items
         if effect.disproportionality and effect.disproportionality.signal and effect.reviews >= HANDFUL
     ]
-    if not names or found.background.reviews < FEW:
+    if found.provisional or not names or found.background.reviews < FEW:
         return []
     return [f"These reviews report {in_a_row(names[:_NAMED])} more often than other drugs' do."]
 

@@ -62,7 +62,7 @@ def stopping(profiles: Sequence[Profile]) -> Iterator[Block]:
         stopped |= {
             f"On it {t.name}": [t] for t in found.by_time_on_drug if t.name != UNKNOWN and t.of >= FEW
         }
-        if (others.stopped.share or 0) * others.reviews >= FEW:
+        if (others.stopped.share or 0) * others.reviews >= FEW and not found.provisional:
             cells = {name: figure(share) for name, share in others.reasons.items()}
             beside = "Other drugs", cells | {"All writers": figure(others.stopped)}
     yield from share_table("Say that they stopped", profiles, stopped, beside)

@@ -8,7 +8,7 @@ from rxpulse_ml.story.findings import COURSE_STATUSES, REASONS
 from rxpulse_services.drugs.answers import SubjectAnswer, about
 from rxpulse_services.drugs.display import Display, Grid, interval, quoted
 from rxpulse_services.drugs.rate import rates_by
-from rxpulse_services.drugs.rows import Record
+from rxpulse_services.drugs.rows import Record, flat
 from rxpulse_services.drugs.summaries import Counted
 from rxpulse_services.drugs.switches import Switch, switches, switches_told_elsewhere
 from rxpulse_services.drugs.tallies import Cohort, Tally, tally_grid, tally_row, waiting
@@ -86,9 +86,11 @@ def _other_drugs(selection: Selection) -> OtherDrugs:
 
 
 def _rows(found: Course) -> Iterator[Record]:
+    others = {"statuses": {"stopped": found.other_drugs.stopped}, "reasons": found.other_drugs.reasons}
     for part, tallies in found:
         for tally in tallies if isinstance(tallies, list) else ():
             row = tally_row(tally, drug=found.subject.name, part=part)
+            row |= flat({"other_drugs": others.get(part, {}).get(tally.name, Share())})
             yield row | {"reasons": _reasons(tally) if isinstance(tally, Switch) else None}
 
 

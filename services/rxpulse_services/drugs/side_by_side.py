@@ -25,7 +25,7 @@ from rxpulse_services.reviews.selection import Selection, select_all
 
 class SideBySideOptions(Paging):
     drugs: Annotated[list[Name], AS_LIST] = Field(
-        max_length=MAX_DRUGS, description="Two or more: repeat it, or use commas."
+        max_length=MAX_DRUGS, description="One or more: repeat it, or use commas."
     )
     kind: Name = Field(
         "side_effect", description="The kind of finding, such as `topic`, `course` or `reason`."
@@ -46,8 +46,8 @@ class SideBySide(Answer, Page[Row]):
 
 def side_by_side(everything: Selection, options: SideBySideOptions) -> SideBySide:
     names = drugs_named(options.drugs)
-    if not 2 <= len(names) <= MAX_DRUGS:
-        raise InvalidInputError(f"Name 2 to {MAX_DRUGS} drugs.")
+    if not 1 <= len(names) <= MAX_DRUGS:
+        raise InvalidInputError(f"Name 1 to {MAX_DRUGS} drugs.")
     kind, selections = kind_named(options.kind).name, [*map(everything.of, names)]
     cohorts = [Cohort.read_for(selection, kind) for selection in selections]
     if kind == "reason":

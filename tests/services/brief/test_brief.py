@@ -67,6 +67,14 @@ def test_one_drug(brief):
     assert "sex: Female" in women.subtitles[1]
 
 
+def test_nothing_is_set_against_other_drugs_while_their_texts_wait(brief, load):
+    assert "other drugs' do" in findings(brief(TWO_DRUGS, "lisinopril"))["Side effects"]
+    load(story_rows(("atenolol", COUGHED, 1, 2019, 5)))
+    document = brief([], "lisinopril")
+    assert document.subtitles[-1].startswith("Provisional: 108 of the 113")
+    assert "other drugs" not in findings(document)["Side effects"] + findings(document)["Stopping"]
+
+
 def test_a_narrow_lead_is_not_called_the_first(brief):
     rows = story_rows(("atenolol", COUGHED, 1, 2020, 20), ("atenolol", BALDING, 5, 2020, 23))
     said = findings(brief(rows, "atenolol"))
@@ -75,7 +83,7 @@ def test_a_narrow_lead_is_not_called_the_first(brief):
 
 
 def test_only_tested_differences_are_stated(brief):
-    alike = story_rows(("atenolol", COUGHED, 1, 2020, 38), ("atenolol", CONTENT, 5, 2022, 22))
+    alike = story_rows(("atenolol", COUGHED, 1, 2019, 38), ("atenolol", CONTENT, 5, 2023, 22))
     said = findings(brief(TWO_DRUGS + alike, "lisinopril,losartan"))
     assert "Losartan is rated above lisinopril by 48 points" in said["Satisfaction"]
     assert "Writers on lisinopril report cough more often than those on losartan" in said["Side effects"]
