@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-import numpy as np
 from fastapi import APIRouter, Form, Query, Request, Response
 
 from rxpulse_api.context import AppStore
@@ -12,12 +11,10 @@ from rxpulse_api.web.forms import FromForm
 from rxpulse_api.web.notices import EarlierVerdict, Notice
 from rxpulse_api.web.rendering import own, page, see_own
 from rxpulse_api.web.wording import counted
-from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.core.fields import Strict
 from rxpulse_services.core.paging import Paging
-from rxpulse_services.facts.snapshot import current_facts
 from rxpulse_services.reviews import moderation
-from rxpulse_services.reviews.browse import load_reviews
+from rxpulse_services.reviews.browse import get_review
 
 router = APIRouter()
 
@@ -64,11 +61,7 @@ def judge(store: AppStore, review_id: ReviewId, form: Annotated[VerdictForm, For
 def confirm(
     request: Request, store: AppStore, review_id: ReviewId, back: Annotated[Return, Query()]
 ) -> Response:
-    facts = current_facts(store)
-    ids = np.array([review_id] if review_id < len(facts["day"]) else [], dtype=np.int64)
-    if not (review := next(load_reviews(store, facts, ids), None)):
-        raise NotFoundError(f"There is no review {review_id}.")
-    return page(request, "erase", review=review, then=own(back.then), near=back.near)
+    return page(request, "erase", review=get_review(store, review_id), then=own(back.then), near=back.near)
 
 
 @router.post("/reviews/{review_id}/erase")
