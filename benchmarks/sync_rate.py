@@ -16,7 +16,7 @@ from timing import corpus_argument
 
 from rxpulse_api.app import create_app
 from rxpulse_ml.labels import ASPECTS
-from rxpulse_services.core.memory import tune_for_serving
+from rxpulse_services.core.memory import collect_rarely, tune_for_serving
 from rxpulse_services.models.registry import set_alias
 from rxpulse_services.records.reader import ReadOptions, Rejected, ReviewFile
 from rxpulse_services.reviews.analysis import analyse_reviews
@@ -28,6 +28,7 @@ PAGE = 1000
 def serve(listener: socket.socket) -> None:
     """Without the worker, whose reading of the texts is no part of either figure."""
     app = create_app(open_store(), "127.0.0.1")
+    collect_rarely()
     tune_for_serving()
     uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_keep_alive=600)).run([listener])
 
@@ -45,15 +46,18 @@ def items(corpus: Path):
             }
 
 
+def status(pid: int) -> list[int]:
+    """From the parent's id on, as proc(5) lists them."""
+    return [*map(int, Path(f"/proc/{pid}/stat").read_text().split(")")[-1].split()[1:15])]
+
+
 def cpu_seconds(server: int) -> list[float]:
     """Of the server, and of all processes of the database, which must be on this machine and else idle."""
     with psycopg.connect(os.environ["RXPULSE_DATABASE_URL"]) as connection:
-        database = connection.execute("SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()")
-        pids = [server, *(pid for (pid,) in database)]
-    ticks = [
-        sum(map(int, Path(f"/proc/{pid}/stat").read_text().split(")")[-1].split()[11:13])) for pid in pids
-    ]
-    return [count / os.sysconf("SC_CLK_TCK") for count in (ticks[0], sum(ticks[1:]))]
+        pids = [pid for (pid,) in connection.execute("SELECT pid FROM pg_stat_activity")]
+        # Their parent has the time of those that have ended.
+        database = sum(sum(status(pid)[10:14]) for pid in (*pids, status(pids[0])[0]))
+    return [ticks / os.sysconf("SC_CLK_TCK") for ticks in (sum(status(server)[10:12]), database)]
 
 
 @contextmanager

@@ -22,7 +22,7 @@ _COMPACT = json.JSONEncoder(separators=(",", ":"))
 
 
 class ReviewFindings(NamedTuple):
-    kinds: list[str]  # those that the review was read for; of any other, nothing is known
+    kinds: tuple[str, ...]  # those that the review was read for; of any other, nothing is known
     findings: list[Finding]
 
 
@@ -48,7 +48,7 @@ def current_rows(
     rows = connection.execute(query.where(findings.c.reader_id == version.id, among(findings.c.review_id)))
     return {
         id_: found
-        for id_, context, found in rows
+        for id_, context, found in rows.all()
         if id_ in contexts and context in (None, _checksum(contexts[id_]))
     }
 
@@ -81,12 +81,20 @@ def read_corrections(connection: Connection, among: Among) -> dict[int, list[tup
 def findings_of(connection: Connection, ids: Collection[int]) -> dict[int, ReviewFindings]:
     """With spans and confidences, as answers count them. A review that waits to be read is absent."""
     among = partial(is_one_of, connection, values=ids)
-    contexts, merged = read_contexts(connection, among), dict[int, ReviewFindings]()
+    return findings_in(connection, among, read_contexts(connection, among))
+
+
+def findings_in(
+    connection: Connection, among: Among, contexts: Mapping[int, Context]
+) -> dict[int, ReviewFindings]:
+    """The same, for a caller that knows the contexts already."""
+    merged: dict[int, ReviewFindings] = {}
     for version in read_rollout(connection).in_use:
         for id_, found in load_findings(connection, version, among, contexts).items():
-            review = merged.setdefault(id_, ReviewFindings([], []))
-            review.kinds.extend(version.kinds)
-            review.findings.extend(found)
+            if earlier := merged.get(id_):
+                merged[id_] = ReviewFindings(earlier.kinds + version.kinds, earlier.findings + found)
+            else:
+                merged[id_] = ReviewFindings(version.kinds, found)
     return merged
 
 

@@ -2,14 +2,14 @@
 
 import datetime
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import partial
-from typing import Annotated, Any, Literal
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
-from sqlalchemy import Row, select
+from sqlalchemy import Connection, Row, select
 
 from rxpulse_ml.labels import ASPECTS, LABELS, Aspect, Label
 from rxpulse_services.core.errors import NotFoundError
@@ -22,7 +22,8 @@ from rxpulse_services.facts.adverts import NOT_ERASED
 from rxpulse_services.facts.building import STATUSES
 from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
 from rxpulse_services.names.subjects import AnsweredSubject
-from rxpulse_services.readers.stored import ReviewFindings, findings_of, read_corrections
+from rxpulse_services.readers.base import Context
+from rxpulse_services.readers.stored import Among, ReviewFindings, findings_in, read_corrections
 from rxpulse_services.reviews.filters import Filters, Flag
 from rxpulse_services.reviews.notice import notice_for
 from rxpulse_services.reviews.selection import Selection, select_subject
@@ -35,9 +36,17 @@ _ID_BITS = 2**32 - 1
 _FETCHED_AT_ONCE = 2000
 _UNSCORED, _SCORED = STATUSES.index("unscored"), STATUSES.index("scored")
 _COLUMNS = (
-    *("id", "source", "site_id", "text", "day", "posted_at", "condition", "age", "sex", "role"),
+    *("id", "text", "condition", "source", "site_id", "day", "posted_at", "age", "sex", "role"),
     *("time_on_drug", "helpful_votes", "fields", "scale", *ASPECTS),
 )
+
+
+class _Names(NamedTuple):
+    products: tuple[str, ...]
+    drugs: tuple[str, ...]
+
+
+_UNLISTED = _Names((), ())
 
 
 class Ordered(BaseModel):
@@ -162,7 +171,7 @@ def _positions(facts: Facts, ids: Ids, sort: Sort) -> NDArray[np.int64]:
 def get_review(store: Store, review_id: int) -> ListedReview:
     """Whether it counts or is flagged."""
     facts = current_facts(store)
-    ids = np.array([review_id] if 0 < review_id < len(facts["day"]) else [], dtype=np.int64)
+    ids = np.array([review_id] if 0 < review_id < facts.arrays.size else [], dtype=np.int64)
     for review in review_dicts(store, facts, ids, flags_of(facts, ids)):
         return ListedReview.model_validate(review)
     raise NotFoundError(f"There is no review {review_id}. It may have been erased.")
@@ -188,24 +197,23 @@ def review_dicts(
     No connection is held while the caller works, however slowly it reads.
     """
     query = select(*(reviews.c[name] for name in _COLUMNS)).where(NOT_ERASED)
-    names = select(review_listings.c.review_id, listings.c.name, listings.c.drug).select_from(
-        links_with_listings
-    )
     for start in range(0, len(ids), _FETCHED_AT_ONCE):
         part = ids[start : start + _FETCHED_AT_ONCE].tolist()
-        products: dict[int, dict[tuple[str, str], None]] = {id_: {} for id_ in part}
         with store.read_one_moment() as connection:
-            among = partial(is_one_of, connection, values=part)
+            among = _among(connection, part)
             rows = {row[0]: row for row in connection.execute(query.where(among(reviews.c.id))).all()}
-            read, marked = findings_of(connection, part), read_corrections(connection, among)
-            linked = names.where(among(review_listings.c.review_id), listings.c.drug.is_not(None))
-            for id_, name, drug in connection.execute(linked).all():
-                products[id_][name, drug] = None
+            listed = _listed_under(connection, among)
+            contexts = {
+                id_: Context(listed.get(id_, _UNLISTED).drugs, condition)
+                for id_, text, condition, *_ in rows.values()
+                if text
+            }
+            read, marked = findings_in(connection, among, contexts), read_corrections(connection, among)
         chances = facts["probabilities"][part].astype(np.float64).round(6).tolist()
         statuses = facts["status"][part].tolist()
         for id_, status, own in zip(part, statuses, chances, strict=True):
             if row := rows.get(id_):
-                review = _listed(row, products[id_], read.get(id_), marked.get(id_, ()))
+                review = _listed(row, listed.get(id_, _UNLISTED), read.get(id_), marked.get(id_, ()))
                 if status == _SCORED:
                     review["probabilities"], review["model"] = _probabilities(own), facts.model.version
                 review["analysed"] = not review["text"] or (status > _UNSCORED and id_ in read)
@@ -213,20 +221,44 @@ def review_dicts(
                 yield review | {"posted_at": row.posted_at} if with_moment else review
 
 
+def _among(connection: Connection, ids: list[int]) -> Among:
+    """A run of ids, as the feed mostly has them, is read in one sweep of each index."""
+    first, last = min(ids), max(ids)
+    if last - first < len(ids):
+        return lambda column: column.between(first, last)
+    return partial(is_one_of, connection, values=ids)
+
+
+def _listed_under(connection: Connection, among: Among) -> dict[int, _Names]:
+    query = select(review_listings.c.review_id, listings.c.name, listings.c.drug).select_from(
+        links_with_listings
+    )
+    pairs: dict[int, tuple[tuple[str, str], ...]] = {}
+    for id_, name, drug in connection.execute(query.where(among(review_listings.c.review_id))).all():
+        if drug:
+            pairs[id_] = (*pairs.get(id_, ()), (name, drug))
+
+    @cache
+    def names(own: tuple[tuple[str, str], ...]) -> _Names:
+        return _Names(*(tuple(sorted(set(values))) for values in zip(*own, strict=True)))
+
+    return {id_: names(own) for id_, own in pairs.items()}
+
+
 def _listed(
     row: Row[Any],
-    products: Collection[tuple[str, str]],
+    names: _Names,
     read: ReviewFindings | None,
     marks: Sequence[tuple[str, str]],
 ) -> dict[str, Any]:
-    id_, source, site_id, text, day, _, condition, age, sex, role, time, votes, kept, scale, *stars = row
-    kinds, found = read or ([], [])
+    id_, text, condition, source, site_id, day, _, age, sex, role, time, votes, kept, scale, *stars = row
+    kinds, found = read or ((), [])
     return {
         "id": id_,
         "source": source,
         "source_id": site_id,
-        "products": sorted({name for name, _ in products}),
-        "drugs": sorted({drug for _, drug in products}),
+        "products": names.products,
+        "drugs": names.drugs,
         "text": text,
         "date": day,
         "condition": condition,

@@ -7,7 +7,7 @@ from datetime import date
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam
+from sqlalchemy import Connection
 
 from rxpulse_services.db.blocks import touch
 from rxpulse_services.db.bulk import insert_rows, is_one_of
@@ -68,14 +68,7 @@ def save(
     displaced = [*sharing_text(connection, reread), *written_later(connection, _first_days(new))]
     note_changes(connection, [*displaced, *(stored.id for stored in changed)])
     insert_rows(connection, reviews, ("id", *RECORD_COLUMNS), [_cells(record, id_) for id_, record, _ in new])
-    if changed:
-        connection.execute(
-            reviews.update().where(reviews.c.id == bindparam("review_id")),
-            [
-                dict(zip(("review_id", *RECORD_COLUMNS), _cells(s.current, s.id), strict=True))
-                for s in changed
-            ],
-        )
+    _rewrite(connection, changed)
     _delete(connection, review_versions.c.review_id, [stored.id for stored in versioned])
     versions = [
         (stored.id, *_cells(version, number))
@@ -99,6 +92,15 @@ def remove(connection: Connection, ids: Collection[int]) -> None:
         _delete(connection, table.c.review_id, ids)
     _delete(connection, reviews.c.id, ids)
     forget_analysis(connection, ids, gone=True)
+
+
+def _rewrite(connection: Connection, changed: Sequence[Stored]) -> None:
+    """Deleting and inserting in bulk is several times quicker than an UPDATE for each."""
+    if changed:
+        old = reviews.delete().where(is_one_of(connection, reviews.c.id, [stored.id for stored in changed]))
+        verdicts = dict(connection.execute(old.returning(reviews.c.id, reviews.c.verdict)).all())
+        rows = [(*_cells(stored.current, stored.id), verdicts[stored.id]) for stored in changed]
+        insert_rows(connection, reviews, ("id", *RECORD_COLUMNS, "verdict"), rows)
 
 
 def _first_days(new: Sequence[Addition]) -> dict[int, date]:
