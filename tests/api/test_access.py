@@ -12,6 +12,7 @@ from rxpulse_services.startup import open_store
 from tests.support.programs import free_port
 
 READ_POSTS = {
+    "/v1/analyse",
     "/v1/classify",
     "/v1/batch-score",
     "/v1/batch-score/files",

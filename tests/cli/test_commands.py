@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -108,7 +109,7 @@ def test_a_file_of_names_is_scraped_until_webmd_blocks(rxpulse, webmd, tmp_path)
 
 
 def test_dry_run(rxpulse, reviews):
-    assert "satisfaction ← satisfaction" in rxpulse("import", reviews, "--dry-run")
+    assert re.search(r"\n +satisfaction +satisfaction ", rxpulse("import", reviews, "--dry-run"))
     assert rxpulse("drugs", "--json")["items"] == []
 
 
@@ -177,7 +178,7 @@ def test_an_analysts_questions(rxpulse, tmp_path):
     for command, shown in (
         (
             ("compare", "zoloft", "lexapro", "--condition", "migraine", "--by", "age", "--by", "sex"),
-            "sertraline minus",
+            "zoloft minus lexapro",
         ),
         (("drug", "zoloft", "--by", "age,product"), "75 or over"),
         (("trend", "zoloft", "--interval", "month", "--until", "2020-03-31"), "not covered"),
@@ -220,10 +221,10 @@ def test_a_long_backlog_waits_for_the_first_command_that_needs_it(rxpulse, revie
 
 def test_evaluate_reports_the_rows_that_it_left_out(rxpulse, tmp_path):
     rows = invented_rows(100)
-    rows[0]["satisfaction"] = "lots"
+    rows[0]["satisfaction"], rows[1]["text"] = "lots", "long " * 5000
     command = ("evaluate", write_csv(tmp_path / "some.csv", rows), "--recipe", "naive-bayes", "--folds", 2)
-    assert "1 rows were left out" in " ".join(rxpulse(*command, "--json")["warnings"])
-    assert "1 rows were left out" in rxpulse(*command)
+    for said in (" ".join(rxpulse(*command, "--json")["warnings"]), rxpulse(*command)):
+        assert "1 rows were left out" in said and "1 satisfaction values were not understood" in said
 
 
 def test_analysing_a_text_and_correcting_a_stored_finding(rxpulse, tmp_path):

@@ -22,13 +22,13 @@ def aggregate(api, **expected):
 
 
 def track_train_promote(api, webmd):
-    webmd.add("veltrazine", REVIEWS[30:])
     assert webmd.requests == []
-    assert api.post("/v1/tracked-drugs", json={"drug": "veltrazine", "schedule": "*/3 * * * * *"}).is_success
-    aggregate(api, scored=300)
-    webmd.add("veltrazine", REVIEWS)
-    before = aggregate(api, scored=330)
-    assert api.delete("/v1/tracked-drugs/veltrazine").is_success
+    for on_site in (REVIEWS[30:], REVIEWS):  # a newly tracked drug is due at once
+        webmd.add("veltrazine", on_site)
+        assert api.post("/v1/tracked-drugs", json={"drug": "veltrazine", "schedule": "daily"}).is_success
+        before = aggregate(api, scored=len(on_site))
+        wait_until(lambda: api.get("/v1/tracked-drugs").json()["items"][0]["last_success_at"])
+        assert api.delete("/v1/tracked-drugs/veltrazine").is_success
     stars = sum(review["satisfaction"] > 3 for review in REVIEWS) / 330
     assert before["ratings"]["satisfaction"]["positive"]["share"] == stars
 

@@ -12,9 +12,11 @@ from rxpulse_ml.evaluation.evaluate import evaluate
 from rxpulse_ml.model import load_model
 from rxpulse_ml.plans import EvaluationPlan
 from rxpulse_ml.text.language import is_foreign
+from rxpulse_ml.text.repair import clean_text
 from rxpulse_ml.training.metrics import binary_accuracy
 from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.files.importing import import_file
+from rxpulse_services.names.conditions import built_in_condition, is_scrap
 from rxpulse_services.names.ingredients import drug_name, known_names
 from rxpulse_services.reviews.examples import file_examples, stored_examples
 from rxpulse_services.reviews.filters import Filters
@@ -112,3 +114,12 @@ def test_the_brand_table_agrees_with_the_fda(data):
     # It lists each electrolyte of these.
     bowel_preparations = {"colyte", "golytely", "halflytely", "moviprep", "nulytely", "plenvu", "trilyte"}
     assert differing == named_otherwise | bowel_preparations
+
+
+@pytest.mark.parametrize(("file", "least"), [("webmd/reviews.csv.gz", 0.98), ("drugscom/reviews.csv", 0.99)])
+def test_nearly_every_stated_condition_has_a_name(data, file, least):
+    with (gzip.open if file.endswith(".gz") else open)(data / file, "rt", encoding="utf-8") as rows:
+        labels = Counter(row["condition"] for row in csv.DictReader(rows))
+    found = {label: built_in_condition(clean_text(label)) for label in labels if not is_scrap(label)}
+    stated = [label for label, condition in found.items() if not (condition and condition.name == "Other")]
+    assert sum(labels[label] for label in stated if found[label]) >= least * sum(map(labels.get, stated))

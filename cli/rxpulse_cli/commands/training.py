@@ -194,12 +194,12 @@ def _value(text: str, otherwise: Any = None) -> Any:
 
 def _examples(source: Path | str | None, reading: dict[str, Any], warnings: list[str]) -> "Examples":
     from rxpulse_services.records.reader import ReadOptions
-    from rxpulse_services.reviews.examples import file_examples, left_out, stored_examples
+    from rxpulse_services.reviews.examples import read_examples, stored_examples
 
     if not isinstance(source, Path):
         return stored_examples(open_store(), source)
-    examples, rejected = file_examples(source, ReadOptions.model_validate(reading))
-    warnings += left_out(rejected)
+    examples, _, noted = read_examples(source, ReadOptions.model_validate(reading))
+    warnings += noted
     return examples
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import func, select
 
@@ -41,28 +42,33 @@ def stored_examples(store: Store, name: str | None = None) -> Examples:
         )
 
 
+class ExampleFile(NamedTuple):
+    examples: Examples
+    rejected: list[Rejected]
+    warnings: list[str]  # of those rows, and of cells that could not be read
+
+
 def file_examples(path: Path, options: ReadOptions | None = None) -> tuple[Examples, list[Rejected]]:
     """A file's rated texts, and the rows that could not be read."""
-    rejected: list[Rejected] = []
+    return read_examples(path, options)[:2]
+
+
+def read_examples(path: Path, options: ReadOptions | None = None) -> ExampleFile:
+    file, rejected = ReviewFile(path, options or ReadOptions(), dates=False), list[Rejected]()
 
     def readable() -> Iterator[tuple[str, Review, None]]:
-        for row in ReviewFile(path, options or ReadOptions(), dates=False):
+        for row in file:
             if isinstance(row, Rejected):
                 rejected.append(row)
             else:
                 yield drug_name(row[1] or ""), row[2], None
 
     examples = _collect(readable())
+    warnings = [f"{len(rejected):,} rows were left out. Line {r.line}: {r.reason}." for r in rejected[:1]]
+    warnings += file.warnings()
     if not len(examples):
-        raise InvalidInputError(
-            " ".join(["The file has no row with both text and a rating.", *left_out(rejected)])
-        )
-    return examples, rejected
-
-
-def left_out(rejected: list[Rejected]) -> list[str]:
-    """A warning, if there is anything to warn of."""
-    return [f"{len(rejected):,} rows were left out. Line {row.line}: {row.reason}." for row in rejected[:1]]
+        raise InvalidInputError(" ".join(["The file has no row with both text and a rating.", *warnings]))
+    return ExampleFile(examples, rejected, warnings)
 
 
 def _collect(rows: Iterable[tuple[str, Review, str | None]]) -> Examples:

@@ -11,7 +11,7 @@ from rxpulse_services.db.store import Store
 from rxpulse_services.models.promotion import JudgedComparison, judge
 from rxpulse_services.models.registry import load_version, model_names, version_of
 from rxpulse_services.records.reader import ReadOptions
-from rxpulse_services.reviews.examples import file_examples, left_out, stored_examples
+from rxpulse_services.reviews.examples import read_examples, stored_examples
 from rxpulse_services.training.requests import EvaluationRequest
 
 
@@ -25,9 +25,9 @@ def evaluate_file(
     path: Path, options: ReadOptions, plan: EvaluationPlan, progress: Progress = silent
 ) -> Evaluation:
     progress(0, "reading the file")
-    examples, rejected = file_examples(path, options)
+    examples, _, warnings = read_examples(path, options)
     found = evaluate(examples, plan, progress=progress, name="the file")
-    found.warnings += left_out(rejected)
+    found.warnings += warnings
     return found
 
 

@@ -113,12 +113,13 @@ def test_planted_shifts_alert_once_after_a_scheduled_scrape(store, scraped):
     assert {(alert.kind, alert.side_effect) for alert in raised} == {
         ("sentiment", None),
         ("side_effect", "cough"),
+        ("stopping", None),
     }
     for window in (raised[0].recent, raised[0].earlier, raised[1].recent):
         assert list_reviews(store, "veltrazine", Filters(**window.filters)).total == window.reviews
     assert "fell from 100% to 0% in 20 reviews" in " ".join(alert.message for alert in raised)
     assert scraped(on_site(5, 2, 210, satisfaction=1, text=COUGH) + worse) == raised
-    assert (len(list_alerts(store, "Veltrix").items), list_alerts(store, "other").items) == (2, [])
+    assert (len(list_alerts(store, "Veltrix").items), list_alerts(store, "other").items) == (3, [])
 
 
 def test_a_backfill_never_alerts_not_even_a_day_later(scraped):

@@ -262,7 +262,7 @@ def test_three_glowing_reviews_do_not_come_first(store, load):
         assert_drills_down(store, drug.drug, drug)
     assert rank.VIEW.ask(store, "gout", sex="other").items == []
     assert [(c.name, c.reviews) for c in list_conditions(store).items] == [("Acne", 90), ("Gout", 503)]
-    with pytest.raises(NotFoundError, match="gout"):
+    with pytest.raises(NotFoundError, match="Did you mean: Gout"):
         rank.VIEW.ask(store, "gaut")
 
 
