@@ -35,7 +35,7 @@ def in_a_row(names: Sequence[str]) -> str:
     return "".join(map(str, listed([name] for name in names)))
 
 
-def sentences(*parts: Words) -> Words:
+def sentences(*parts: Sequence[str | Number]) -> Words:
     return [piece for part in parts if part for piece in (" ", *part)][1:]
 
 
