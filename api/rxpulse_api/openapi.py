@@ -12,6 +12,10 @@ _JSON = "application/json"
 
 def complete(document: dict[str, Any], policies: Policies) -> dict[str, Any]:
     document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    for name, schema in document["components"]["schemas"].items():
+        # Two models of one name are keyed by their modules, but a generated client goes by titles.
+        if "__" in name:
+            schema["title"] = name.split("__")[-2].title().replace("_", "") + schema["title"]
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             error = operation["responses"]["default"]

@@ -5,6 +5,7 @@ import subprocess
 
 from rxpulse_services.keys import create_key
 from rxpulse_services.reviews.analysis import analyse_reviews
+from rxpulse_services.reviews.pushing import push_reviews
 from rxpulse_services.webhooks.registry import list_deliveries, list_webhooks
 from tests.support.programs import BIN, free_port
 from tests.support.reviews import invented_rows
@@ -13,6 +14,15 @@ from tests.support.servers import serving
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 # The one call that would look up and reach an address that the fuzzer invented. Adding one does neither.
 SENDS = "/v1/webhooks/{webhook_id}/test"
+
+
+def fuzz(api, secret, folder, examples, *options):
+    longer = os.environ.get("RXPULSE_TESTS_EXAMPLES")
+    command = [BIN / "schemathesis", "run", f"{api.base_url}/openapi.json", "--checks", CHECKS, "--seed", "1"]
+    command += ["--header", f"Authorization: Bearer {secret}", "--generation-database", "none"]
+    command += ["--max-examples", longer or str(examples)]
+    command += ["--phases", f"examples,fuzzing{',coverage' if longer else ''}"]
+    return subprocess.run([*command, *options], cwd=folder, capture_output=True, text=True)
 
 
 def test_no_call_fails_or_breaks_its_schema(store, load, tmp_path):
@@ -24,27 +34,20 @@ def test_no_call_fails_or_breaks_its_schema(store, load, tmp_path):
     secret = create_key(store, "fuzzer", "admin")[1]
     # With a broker that nobody runs, the jobs that it starts only wait, and so do their webhooks' events.
     env = os.environ | {"RXPULSE_BROKER_URL": f"redis://127.0.0.1:{free_port()}"}
-    examples = os.environ.get("RXPULSE_TESTS_EXAMPLES")
     with serving(tmp_path / "log", env=env) as (api, _):
-        command = [
-            BIN / "schemathesis",
-            "run",
-            f"{api.base_url}/openapi.json",
-            "--checks",
-            CHECKS,
-            "--seed",
-            "1",
-        ]
-        command += ["--header", f"Authorization: Bearer {secret}", "--generation-database", "none"]
-        command += [
-            "--max-examples",
-            examples or "5",
-            "--phases",
-            f"examples,fuzzing{',coverage' if examples else ''}",
-        ]
-        command += ["--exclude-path", "/readyz"]  # which here rightly answers 503
-        command += ["--exclude-path", SENDS]
-        run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        # Readiness here rightly answers 503.
+        run = fuzz(api, secret, tmp_path, 5, "--exclude-path", "/readyz", "--exclude-path", SENDS)
     assert not any(d.attempts for one in list_webhooks(store) for d in list_deliveries(store, one.id).items)
     assert run.returncode == 0, run.stdout
     assert "Traceback" not in (logged := (tmp_path / "log").read_text()) and '"level": "error"' not in logged
+
+
+def test_pushing_and_following_hold_under_more_examples(store, tmp_path):
+    """With a push key, and a review under the id of the document's examples."""
+    push_reviews(store, "clinic", [{"id": "r-1", "drug": "lisinopril", "text": "It gave me a cough."}])
+    analyse_reviews(store)
+    secret = create_key(store, "fuzzer", "push")[1]
+    with serving(tmp_path / "log") as (api, _):
+        run = fuzz(api, secret, tmp_path, 40, "--include-tag", "sync", "--include-operation-id", "get_review")
+    assert run.returncode == 0 and "Tested: 4" in run.stdout, run.stdout
+    assert "Traceback" not in (tmp_path / "log").read_text()

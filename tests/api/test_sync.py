@@ -47,7 +47,9 @@ def test_a_push_key_reads_and_pushes_but_does_not_administer(api, store, scope, 
 
 def test_each_call_is_described_with_one_kind_of_answer(api):
     """A generated client parses every answer of a call as the first kind that it knows."""
-    paths = api.get("/openapi.json").json()["paths"]
+    document = api.get("/openapi.json").json()
+    paths, titles = document["paths"], [one["title"] for one in document["components"]["schemas"].values()]
+    assert len(titles) == len(set(titles))
     for path, operations in paths.items():
         for operation in operations.values():
             kinds = list(operation["responses"].get("200", {}).get("content", ()))
