@@ -134,7 +134,7 @@ def reasons(profile: Profile) -> Words:
     if ranked and ranked[0].name == "other":  # which names no reason
         return []
     return _ranked(
-        [tally for tally in ranked if tally.name != "other"],
+        ranked,
         "The main reason for stopping is {}, given by {} of those who stopped.",
         "",
         "Among those who stopped, the reasons include {}.",

@@ -19,6 +19,7 @@ _DOTS = 120  # to the centimetre
 _SMOOTHING = 2
 _INK, _MUTED, _RULE, _TRACK = "#17212e", "#556375", "#dde3ea", "#edf0f4"
 _MOST_LABELS = 9
+_DAYS_IN_MONTHS = 600  # a longer axis is labelled in years
 
 
 def bar_picture(bar: Bar) -> bytes:
@@ -70,11 +71,11 @@ def chart_picture(chart: Chart) -> bytes:
 def _ticks(first: date, last: date) -> Iterator[tuple[date, str]]:
     """At the middle of a year or a month, where its point lies."""
     years = range(first.year, last.year + 1)
-    if len(years) > 3:
+    if (last - first).days > _DAYS_IN_MONTHS:
         ticks = [(date(year, 7, 1), str(year)) for year in years]
     else:
         ticks = [(day := date(year, month, 15), f"{day:%b %Y}") for year in years for month in range(1, 13)]
-    margin = (last - first) / 50
+    margin = (last - first) / 40
     ticks = [(day, name) for day, name in ticks if first - day <= margin and day - last <= margin]
     yield from ticks[:: max(ceil(len(ticks) / _MOST_LABELS), 1)]
 

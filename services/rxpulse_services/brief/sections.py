@@ -130,10 +130,13 @@ def side_effects(profiles: Sequence[Profile]) -> Iterator[Block]:
 def quoted(profiles: Sequence[Profile]) -> Iterator[Block]:
     """Praise comes from positive reviews and harm from negative ones, or either from those without stars."""
     most = max(_NAMED // len(profiles), 1)
+    said: set[str] = set()  # a brand and its ingredient share reviews
     for profile in profiles:
         effects = [tally.name for tally in profile.read("side_effect").tallies("side_effect", _NAMED)]
-        yield from _quotes(profile, "topic", ["benefit"], "positive")[:most]
-        yield from _quotes(profile, "side_effect", effects, "negative")[:most]
+        for kind, values, rating in ("topic", ["benefit"], "positive"), ("side_effect", effects, "negative"):
+            fresh = [one for one in _quotes(profile, kind, values, rating) if one.text not in said][:most]
+            said.update(one.text for one in fresh)
+            yield from fresh
 
 
 def _quotes(profile: Profile, kind: str, values: list[str], rating: str) -> list[Quote]:
@@ -149,6 +152,7 @@ def _quotes(profile: Profile, kind: str, values: list[str], rating: str) -> list
     for _, value, one in sorted(offers, key=lambda offer: offer[0]):
         source = f"{capital(profile.name)}, on {value}; review {one.review_id}"
         chosen.setdefault(
-            one.review_id, Quote(one.text, f"{source}, {one.date.year}" if one.date else source)
+            one.review_id,
+            Quote(" ".join(one.text.split()), f"{source}, {one.date.year}" if one.date else source),
         )
     return list(chosen.values())
