@@ -3,6 +3,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from rxpulse_api.web import wording
 from rxpulse_ml.text.values import plain
+from rxpulse_services.brief.wording import counted
 from tests.support.reviews import invented_rows
 
 
@@ -58,7 +59,7 @@ def test_figures_and_values_are_worded_for_people():
     shares = (0, 0.0001, 0.004, 0.126, 0.996, 0.99999, 1)
     assert [*map(wording.percent, shares)] == ["0%", "<0.1%", "0.4%", "13%", "99.6%", ">99.9%", "100%"]
     assert [wording.points(gap, 1) for gap in (-0.0004, 0.0004, -0.012)] == ["0.0", "0.0", "−1.2"]
-    assert [wording.counted(n, "drug") for n in (1, 1200)] == ["1 drug", "1,200 drugs"]
+    assert [counted(n, "drug") for n in (1, 1200)] == ["1 drug", "1,200 drugs"]
     settings = {"skip_easy": True, "teacher": {"rate": 4e-05, "cleaning": []}, "widths": [2, 3], "c": None}
     assert (
         plain(settings) == "skip easy: yes; teacher: (rate: 0.00004; cleaning: none); widths: 2, 3; c: none"

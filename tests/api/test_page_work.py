@@ -120,3 +120,21 @@ def test_the_way_back_from_reviews_keeps_the_filters(browser, load):
     load(invented_rows(5))
     listed = browser.get("/drugs/veltrazine/reviews?sex=Female&since=2020-01-01&rating=positive")
     assert find(listed, "h1 a")[0].attributes["href"] == "/drugs/veltrazine?sex=Female&since=2020-01-01"
+
+
+def test_each_segment_of_a_text_bar_opens_its_own_reviews(browser, store, load):
+    load(invented_rows(30))
+    analyse_reviews(store)
+    segments = find(browser.get("/drugs/veltrazine"), ".chosen .labelled:last-of-type a")
+    lists = [browser.get(segment.attributes["href"]) for segment in segments]
+    for label, listed in zip(("positive", "neutral", "negative"), lists, strict=True):
+        assert text(listed, ".about").count(f"Text reads {label}") == len(find(listed, ".review"))
+    assert sum(len(find(listed, ".review")) for listed in lists) == 30
+
+
+def test_a_long_list_of_conditions_is_typed_into(browser, load):
+    load([row | {"condition": f"Ailment {n}"} for n, row in enumerate(invented_rows(25))])
+    page = browser.get("/compare")
+    assert (
+        find(page, "input[name=condition][list=conditions]") and len(find(page, "#conditions option")) == 25
+    )

@@ -111,16 +111,8 @@ def reviews(
 def _reviews_page(
     request: Request, name: str | None, view: ReviewsView, find: Callable[..., object]
 ) -> Response:
-    """A search that cannot be read stays in its field, to be mended."""
-    found, error = None, None
-    try:
-        found = find(view, view.limit, view.cursor, view.sort)
-    except InvalidInputError as refusal:
-        error = str(refusal)
-    status = 422 if error else 200
-    return page(
-        request, "reviews", status, name=name, view=view, given=view.given(), found=found, error=error
-    )
+    found = find(view, view.limit, view.cursor, view.sort)
+    return page(request, "reviews", name=name, view=view, given=view.given(), found=found)
 
 
 @router.get("/drugs/{name:path}")

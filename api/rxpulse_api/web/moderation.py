@@ -10,7 +10,7 @@ from rxpulse_api.routes.reviews import ReviewId
 from rxpulse_api.web.forms import FromForm
 from rxpulse_api.web.notices import EarlierVerdict, Notice
 from rxpulse_api.web.rendering import own, page, see_own
-from rxpulse_api.web.wording import counted
+from rxpulse_services.brief.wording import counted
 from rxpulse_services.core.fields import Strict
 from rxpulse_services.core.paging import Paging
 from rxpulse_services.reviews import moderation

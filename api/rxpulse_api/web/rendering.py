@@ -17,10 +17,11 @@ from rxpulse_api.web.forms import YEARS
 from rxpulse_ml.text.repair import printable
 from rxpulse_ml.text.values import plain
 from rxpulse_services import __version__
+from rxpulse_services.brief.evidence import FEW
+from rxpulse_services.brief.wording import counted, hundredths
 from rxpulse_services.reviews.notice import NOTICE
 
 STATIC = Path(__file__).parent / "static"
-FEW = 30  # fewer reviews than this are drawn as uncertain
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -75,7 +76,8 @@ _environment.globals.update(
 _environment.filters.update(
     ago=wording.ago,
     number="{:,}".format,
-    counted=wording.counted,
+    counted=counted,
+    hundredths=hundredths,
     percent=wording.percent,
     points=wording.points,
     plain=plain,

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from rxpulse_services.brief.wording import counted, hundredths
 from rxpulse_services.db.tables.base import now
 from rxpulse_services.records.vocabulary import KEPT_PREFIX
 
@@ -10,18 +11,11 @@ def words(name: object) -> str:
     return str(name).removeprefix(KEPT_PREFIX).replace("_", " ")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def percent(share: float | None, digits: int = 0) -> str:
     """Only none is 0%, and only all is 100%."""
     if share is None:
         return "–"
-    for shown in (f"{share:.{digits}%}", f"{share:.{max(digits, 1)}%}"):
-        if share in (0, 1) or float(shown[:-1]) not in (0, 100):
-            return shown
-    return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share:.{digits}%}" if digits and 0.01 < share < 0.99 else f"{hundredths(share)}%"
 
 
 def points(difference: float, digits: int = 0) -> str:
