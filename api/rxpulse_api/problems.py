@@ -16,7 +16,7 @@ from rxpulse_api.web.rendering import is_navigation
 from rxpulse_api.web.slips import invalid_page, problem_page
 from rxpulse_ml.errors import DamagedModelError, InvalidInputError, MissingExtraError, RxPulseError
 from rxpulse_ml.text.repair import printable
-from rxpulse_services.core.errors import BusyError, ConflictError, ForbiddenError, NotFoundError
+from rxpulse_services.core.errors import BusyError, ConflictError, ForbiddenError, NotFoundError, StorageError
 from rxpulse_services.core.questions import worded
 
 MEDIA_TYPE = "application/problem+json"
@@ -29,6 +29,7 @@ _STATUSES: dict[type[RxPulseError], int] = {
     MissingExtraError: 422,
     BusyError: 429,
     DamagedModelError: 503,
+    StorageError: 503,
 }
 _REMEDIES = {
     400: "The body could not be parsed. Send JSON in UTF-8, or a multipart form for a file.",

@@ -69,7 +69,7 @@ def open(folder: FilePath | None = None) -> "Store":
     settings = load_settings()
     if folder is not None:
         # A folder that is named holds its own database, whatever the environment says.
-        settings = Settings(data_dir=Path(folder), database_url=None, broker_url=None)
+        settings = Settings(data_dir=Path(folder), database_url=None, broker_url=None, s3_url=None)
     return Store(settings)
 
 

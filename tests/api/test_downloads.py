@@ -4,7 +4,7 @@ from urllib.parse import unquote
 import pytest
 from openpyxl import Workbook, load_workbook
 
-from rxpulse_services.jobs.files import result_file, scored_file
+from rxpulse_services.jobs.files import scored_file
 from rxpulse_services.jobs.queue import get_job
 from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.tables.names import copy_name, upload_name
@@ -39,8 +39,9 @@ def test_a_downloads_name_suits_its_content(sent, own, name):
 
 def test_a_result_of_the_first_release_is_still_found(api, store):
     job = get_job(store, api.post("/v1/batch-score/files", files={"file": b"text\nfine\n"}).json()["id"])
-    (path := result_file(store, job.id).with_suffix(".csv")).touch()
-    assert scored_file(store, job.model_copy(update={"params": {}, "result": {}})) == (path, "scored.csv")
+    (path := store.job_files / f"{job.id}.csv").touch()
+    with scored_file(store, job.model_copy(update={"params": {}, "result": {}})) as found:
+        assert found == (path, "scored.csv")
 
 
 def test_a_browser_gets_the_mark_that_excel_needs_and_a_program_does_not(api, store, load):

@@ -2,22 +2,16 @@
 
 import os
 import signal
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from threading import Event
-
-import psycopg
-import pytest
 
 from rxpulse_ml.manifest import SHIPPED_MODELS
 from rxpulse_ml.model import load_model
-from rxpulse_services.core.settings import Settings
 from rxpulse_services.files.importing import import_file
 from rxpulse_services.files.scoring import score_file
 from rxpulse_services.jobs.leases import MAX_ATTEMPTS
 from rxpulse_services.jobs.queue import KINDS
 from rxpulse_services.reviews.analysis import analyse_reviews
-from rxpulse_services.reviews.backlog import read_backlog
-from rxpulse_services.startup import open_store
 from rxpulse_services.training.evaluation import compare_versions, evaluate_stored
 from rxpulse_services.training.requests import EvaluationRequest, TrainingRequest
 from rxpulse_services.training.train import train
@@ -32,35 +26,11 @@ from tests.support.webmd import site_reviews
 GOOD = {"text": "It works well."}
 
 
-@pytest.fixture
-def calm(tmp_path):
-    """A store where the same work meets no fault."""
-    return open_store(Settings(data_dir=tmp_path / "calm", database_url=None, broker_url=None))
-
-
 def hold_page(webmd, number):
     """Returns events: the page was asked for, and it may be sent."""
     asked, release = Event(), Event()
     webmd.faults[number] = [lambda: asked.set() or (release.wait(120) and None)]
     return asked, release
-
-
-@contextmanager
-def locked(cluster, table, mode):
-    """Holds jobs at a known point. Yields a function that counts the waiting."""
-    with psycopg.connect(cluster.postgres.url()) as connection:
-        connection.execute(f"LOCK TABLE {table} IN {mode} MODE")
-        waiting = f"SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = '{table}'::regclass"
-        yield lambda: connection.execute(waiting).fetchone()[0]
-
-
-def settle(cluster):
-    def quiet():
-        with cluster.store.read() as connection:
-            return not read_backlog(connection).due and not cluster.jobs(finished_at=None)
-
-    wait_until(quiet, 240)
-    assert cluster.jobs(state="failed") == []
 
 
 def test_a_worker_is_killed_during_every_kind_of_job(cluster, calm, webmd, tmp_path):
@@ -83,7 +53,7 @@ def test_a_worker_is_killed_during_every_kind_of_job(cluster, calm, webmd, tmp_p
     manifest = cluster.store.model_folder(api.get("/v1/models/fast").json()["version"]) / "manifest.json"
     manifest.rename(aside := tmp_path / "manifest.json")
     os.mkfifo(manifest)
-    with locked(cluster, "reviews", "ACCESS EXCLUSIVE") as waiting:
+    with cluster.locked("reviews", "ACCESS EXCLUSIVE") as waiting:
         worker = cluster.start("worker")
         wait_until(lambda: waiting() >= 4 and len(cluster.jobs(state="running")) == len(KINDS))
         family = descendants(worker.pid)
@@ -92,7 +62,7 @@ def test_a_worker_is_killed_during_every_kind_of_job(cluster, calm, webmd, tmp_p
     aside.replace(manifest)
     cluster.start("worker")
     results = {kind: finished(api, response) for kind, response in started.items()}
-    settle(cluster)
+    cluster.settle()
     assert {job["kind"] for job in cluster.jobs(attempt=2)} == set(KINDS)
 
     for file in (known, new):
@@ -140,7 +110,7 @@ def test_redis_and_postgres_freeze_and_restart_during_a_scrape(cluster, calm, we
         wait_until(lambda: "was interrupted" in cluster.log.read_text())
     wait_until(ready)
     finished(api, started)
-    settle(cluster)
+    cluster.settle()
     scrape(calm, url)
     analyse_reviews(calm)
     assert_same(contents(cluster.store), contents(calm))
@@ -153,12 +123,12 @@ def test_two_workers_and_two_beats_share_the_work_and_repeat_none(cluster, webmd
     for seed, name in enumerate(names):
         webmd.add(name, site_reviews(25, seed), name=name.title(), generics=(name,))
         cluster.api.post("/v1/tracked-drugs", json={"drug": name})
-    with locked(cluster, "corpus", "EXCLUSIVE") as waiting:
+    with cluster.locked("corpus", "EXCLUSIVE") as waiting:
         for role in ("worker", "worker", "beat"):
             cluster.start(role)
         wait_until(lambda: waiting() == 4)  # on each worker, a scrape and a block of scores
     wait_until(lambda: len(cluster.jobs(kind="scrape", state="succeeded")) >= 3)
-    settle(cluster)
+    cluster.settle()
     assert len(cluster.jobs(kind="scrape")) == 3
     pages = [(request.path, request.page) for request in webmd.requests if request.page]
     assert len(pages) == len(set(pages)) == 6

@@ -20,6 +20,7 @@ RXPULSE = str(BIN / "rxpulse")
 def program(name):
     """Its path. Without it the test skips, or fails where every program is required."""
     folders = [*map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)), os.environ["PATH"]]
+    folders.append(str(ROOT / ".programs" / "bin"))  # where .ci/run puts those of conda-forge
     if path := shutil.which(name, path=os.pathsep.join(folders)):
         return path
     stop = pytest.fail if os.environ.get("RXPULSE_TESTS_REQUIRE_PROGRAMS") else pytest.skip

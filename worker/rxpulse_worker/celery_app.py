@@ -1,8 +1,8 @@
 """The Celery worker and beat. Messages carry job ids; the jobs table holds everything else."""
 
 import socket
+from collections.abc import Collection
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from celery import signals
@@ -13,17 +13,17 @@ from rxpulse_services.core.settings import Settings
 from rxpulse_services.db.store import Store
 from rxpulse_services.jobs import leases
 from rxpulse_services.jobs.broker import RUN_JOB_TASK, announce, celery_app, workers_answering
-from rxpulse_services.jobs.pulse import is_ticking
-from rxpulse_services.jobs.queue import KINDS, get_job
+from rxpulse_services.jobs.pulse import is_ticking, note_alive
+from rxpulse_services.jobs.queue import KINDS, Kind, get_job
 from rxpulse_services.jobs.tick import tick
 from rxpulse_worker.lanes import Lanes
 
 TICK_TASK = "rxpulse.tick"
 
 
-def run_worker(store: Store) -> int:
+def run_worker(store: Store, kinds: Collection[Kind] = KINDS) -> int:
     """Serve until a signal. Returns the exit code."""
-    app, lanes = _app(store.settings), Lanes(store)
+    app, lanes = _app(store.settings), Lanes(store, kinds)
 
     def run_job(job_id: str) -> None:
         with suppress(NotFoundError):
@@ -33,7 +33,7 @@ def run_worker(store: Store) -> int:
         tick(store)
         # Sending again what is still queued makes up for any message that Redis lost.
         for kind in KINDS:
-            for job_id in leases.queued(store, kind):
+            for job_id in leases.queued(store, kind)[:1]:
                 announce(store.settings, job_id)
 
     app.task(run_job, name=RUN_JOB_TASK)
@@ -49,13 +49,12 @@ def run_worker(store: Store) -> int:
     return int(worker.exitcode or 0)
 
 
-def run_beat(settings: Settings) -> None:
+def run_beat(store: Store) -> None:
+    settings = store.settings
     app = _app(settings)
     every = {"schedule": settings.tick_seconds, "options": {"expires": 10 + settings.tick_seconds}}
     app.conf.beat_schedule = {"tick": {"task": TICK_TASK, **every}}
-    pulse = _pulse_file(settings)
-    pulse.parent.mkdir(exist_ok=True)
-    signals.after_task_publish.connect(lambda **_: pulse.touch(), weak=False)
+    signals.after_task_publish.connect(lambda **_: note_alive(store, _beat_name()), weak=False)
     # The database knows when each drug is due, so beat needs no state of its own.
     app.Beat(scheduler="celery.beat:Scheduler", quiet=True).run()
 
@@ -65,7 +64,7 @@ def worker_answers(settings: Settings) -> bool:
 
 
 def beat_is_ticking(settings: Settings) -> bool:
-    return is_ticking(settings, _pulse_file(settings))
+    return is_ticking(Store(settings), _beat_name())
 
 
 def _app(settings: Settings) -> Any:
@@ -85,5 +84,5 @@ def _node_name() -> str:
     return f"rxpulse@{socket.gethostname()}"
 
 
-def _pulse_file(settings: Settings) -> Path:
-    return settings.data_dir / "beats" / socket.gethostname()
+def _beat_name() -> str:
+    return f"beat@{socket.gethostname()}"

@@ -14,7 +14,9 @@ from rxpulse_services.core.settings import Settings
 from rxpulse_worker.processes import GROUP_FLAGS, kill_family
 
 
-def spawn(module: str, settings: Settings, payload: Any = None) -> subprocess.Popen[bytes]:
+def spawn(
+    module: str, settings: Settings, payload: Any = None, env: dict[str, str] | None = None
+) -> subprocess.Popen[bytes]:
     """Run a module in a fresh interpreter and its own process group.
 
     Its orders travel by standard input, which keeps passwords out of the process list. The pipe then
@@ -23,6 +25,7 @@ def spawn(module: str, settings: Settings, payload: Any = None) -> subprocess.Po
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", module],
         stdin=subprocess.PIPE,
+        env=env,
         start_new_session=True,
         creationflags=GROUP_FLAGS,
     )
@@ -32,6 +35,14 @@ def spawn(module: str, settings: Settings, payload: Any = None) -> subprocess.Po
         process.stdin.write(json.dumps(orders).encode() + b"\n")
         process.stdin.flush()
     return process
+
+
+def within_cpu_quota() -> dict[str, str]:
+    """An environment for a child. BLAS, Arrow and torch would start a thread for each core of the host."""
+    from joblib import cpu_count
+
+    allowed = cpu_count()
+    return ({"OMP_NUM_THREADS": str(allowed)} if allowed != os.cpu_count() else {}) | dict(os.environ)
 
 
 def release(process: subprocess.Popen[bytes]) -> None:

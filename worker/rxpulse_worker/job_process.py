@@ -8,6 +8,7 @@ import time
 from sqlalchemy.exc import OperationalError
 
 from rxpulse_ml.errors import RxPulseError
+from rxpulse_services.core.errors import StorageError
 from rxpulse_services.core.logs import configure_logging, describe, log_context
 from rxpulse_services.core.memory import collect_rarely
 from rxpulse_services.db.store import Store
@@ -40,6 +41,12 @@ def main() -> None:
     try:
         leases.succeed(store, job, perform(store, job, progress))
         log.info("Job %s (%s) succeeded.", job.id, job.kind)
+    except StorageError as error:
+        log.error("Job %s (%s) was interrupted. %s", job.id, job.kind, error)
+        if job.attempt < leases.MAX_ATTEMPTS:
+            time.sleep(settings.job_lease_seconds)  # or a short outage would use up every attempt
+            sys.exit(1)
+        leases.fail(store, job, str(error))
     except OperationalError as error:
         log.error("Job %s (%s) was interrupted. %s", job.id, job.kind, describe(error))
         sys.exit(1)  # counts as a crash, so the job is tried again

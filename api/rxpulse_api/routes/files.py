@@ -82,7 +82,8 @@ def preview_import(submit: Submit, form: Annotated[PreviewUpload, File()]) -> Fi
     options = form.options(ImportOptions)
     staged = stage(submit.store, submit.caller, form.file.file, form.file.filename)
     try:
-        return describe_apart([(staged.path, options)], "import")[0]
+        with staged.file() as path:
+            return describe_apart([(path, options)], "import")[0]
     finally:
         staged.discard()
 

@@ -1,8 +1,10 @@
 """Following and cancelling jobs."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 
 from rxpulse_api.context import AppStore, CallerKey, PathName
@@ -29,6 +31,12 @@ def accepted(job: queue.Job, response: Response) -> queue.Job:
     return job
 
 
+def _until_sent() -> Iterator[ExitStack]:
+    """FastAPI leaves this once the answer has gone out, or the caller has hung up."""
+    with ExitStack() as stack:
+        yield stack
+
+
 @router.get("")
 def list_jobs(store: AppStore, key: CallerKey, query: Annotated[JobQuery, Query()]) -> Page[queue.ListedJob]:
     return queue.list_jobs(store, query.state, query.limit, query.cursor, key)
@@ -40,12 +48,14 @@ def get_job(store: AppStore, key: CallerKey, job_id: PathName) -> queue.Job:
 
 
 @router.get("/{job_id}/result", responses={200: {"content": {kind: {} for kind in _SCORED_TYPES.values()}}})
-def job_result(store: AppStore, key: CallerKey, job_id: PathName) -> Response:
+def job_result(
+    store: AppStore, key: CallerKey, job_id: PathName, held: Annotated[ExitStack, Depends(_until_sent)]
+) -> Response:
     """For a file-scoring job the scored file, in its own format and under its own name; else a summary."""
     job = queue.succeeded_job(store, job_id, key)
     if job.kind != "score-file":
         return JSONResponse(job.result)
-    path, name = scored_file(store, job)
+    path, name = held.enter_context(scored_file(store, job))
     kind = _SCORED_TYPES[(job.result or {}).get("ending", ".csv")]
     # As a header the type gets no "charset=utf-8": the file keeps its own encoding.
     return FileResponse(path, headers={"Content-Type": kind}, filename=name)

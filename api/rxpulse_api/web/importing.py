@@ -1,5 +1,6 @@
 """Importing or scoring files: they are uploaded once, previewed, and read only when the user confirms."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -150,12 +151,14 @@ def _untouched(waiting: Waiting) -> Confirmation:
 def _answer(request: Request, submit: Submitter, purpose: Purpose, form: Confirmation) -> Response:
     """Start the jobs if that is asked and nothing is open; otherwise show the preview."""
     files = [(staged_file(submit.store, submit.caller, choices.token), choices) for choices in form.files]
-    for staged, _ in files:
-        if form.action in ("discard", f"discard-{staged.token}"):
-            staged.discard()
-    if not (files := [file for file in files if file[0].path.exists()]):
+    discarded = [staged for staged, _ in files if form.action in ("discard", f"discard-{staged.token}")]
+    for staged in discarded:
+        staged.discard()
+    if not (files := [file for file in files if file[0] not in discarded]):
         return see("/operate" if purpose == "import" else "/try")
-    found = describe_apart([(staged.path, choices.options(purpose)) for staged, choices in files], purpose)
+    with ExitStack() as held:
+        wanted = [(held.enter_context(staged.file()), choices.options(purpose)) for staged, choices in files]
+        found = describe_apart(wanted, purpose)
     previews = [Preview(*file, description) for file, description in zip(files, found, strict=True)]
     if form.action == "confirm" and all(one.found.ready and not one.choices.stale for one in previews):
         jobs = [_start(submit, purpose, one) for one in previews]
@@ -177,7 +180,7 @@ def _answer(request: Request, submit: Submitter, purpose: Purpose, form: Confirm
 def _start(submit: Submitter, purpose: Purpose, preview: Preview) -> Job:
     staged = preview.staged
     options = preview.found.with_names(preview.choices.options(purpose))
-    with staged.path.open("rb") as file:
+    with staged.file() as path, path.open("rb") as file:
         if isinstance(options, ImportOptions):
             job = submit.import_file(file, options, name=staged.name)
         else:

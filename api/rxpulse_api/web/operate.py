@@ -94,7 +94,7 @@ def _overview(
         alerts=list_alerts(store, limit=20).items,
         under_way=under_way,
         ended=queue.ended_jobs(store, key, 15, view.cursor, routine=view.routine),
-        running=is_ticking(store.settings),
+        running=is_ticking(store),
         form=form,
         faults=faults or {},
     )

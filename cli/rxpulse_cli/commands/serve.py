@@ -55,15 +55,24 @@ def serve(
 
 
 @app.command()
-def worker(as_json: Json = False) -> None:
+def worker(
+    kind: Annotated[
+        list[str] | None, typer.Option(help="Run only jobs of this kind, such as train. May be repeated.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
     """Run jobs as a Celery worker."""
     from rxpulse_services.core.logs import configure_logging
+    from rxpulse_services.jobs.queue import KINDS
     from rxpulse_worker.celery_app import run_worker
 
+    if unknown := [name for name in kind or () if name not in KINDS]:
+        raise InvalidInputError(f"No job is of the kind {unknown[0]!r}. Choose from {', '.join(KINDS)}.")
+    kinds = [name for name in KINDS if not kind or name in kind]
     configure_logging()
     store = open_store()
-    answer({"role": "worker"}, "Starting the worker.", as_json)
-    raise typer.Exit(run_worker(store))
+    answer({"role": "worker", "kinds": kinds}, f"Starting the worker for {', '.join(kinds)}.", as_json)
+    raise typer.Exit(run_worker(store, kinds))
 
 
 @app.command()
@@ -75,7 +84,7 @@ def beat(as_json: Json = False) -> None:
     configure_logging()
     store = open_store()
     answer({"role": "beat"}, "Starting beat.", as_json)
-    run_beat(store.settings)
+    run_beat(store)
 
 
 @app.command()

@@ -32,7 +32,9 @@ def predict_folds(empty: Classifier[Any], folds: Sequence[Fold], progress: Progr
     workers = min(cpu_count(), len(tasks), _MOST_PROCESSES)
     answers: list[Probabilities] = []
     progress(0, f"fitting {len(tasks)} folds")
-    with parallel_config("threading" if empty.trains_in_a_moment else "loky"):
+    # Stated, or each process would take the threads that the environment allows them all.
+    threads = None if empty.trains_in_a_moment else cpu_count() // workers
+    with parallel_config("threading" if empty.trains_in_a_moment else "loky", inner_max_num_threads=threads):
         running = Parallel(workers, return_as="generator")(
             delayed(_fit_and_predict)(empty, *t) for t in tasks
         )

@@ -112,8 +112,10 @@ class NeuralClassifier(Classifier[SettingsT]):
 
     def _open(self, graph: bytes) -> None:
         import onnxruntime
+        from joblib import cpu_count
 
         options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = cpu_count()  # its own count ignores a container's CPU quota
         # Idle threads would otherwise spin, and starve the server or a parallel fold.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._graph = graph

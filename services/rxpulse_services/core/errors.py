@@ -33,6 +33,10 @@ class BusyError(RxPulseError):
     """Too much work is waiting already."""
 
 
+class StorageError(RxPulseError):
+    """The bucket cannot be reached, or refuses us."""
+
+
 class ScrapeError(RxPulseError):
     """WebMD refused us or answered with something that cannot be read."""
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from platformdirs import user_data_path
-from pydantic import Field, IPvAnyNetwork, ValidationError, field_validator
+from pydantic import Field, IPvAnyNetwork, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from rxpulse_ml.errors import InvalidInputError
@@ -17,6 +17,11 @@ class Settings(BaseSettings):
     data_dir: Path = Field(default_factory=lambda: user_data_path("rxpulse"))
     database_url: str | None = Field(None, pattern=r"^(sqlite|postgres|postgresql|postgresql\+psycopg)://")
     broker_url: str | None = Field(None, pattern=r"^rediss?://")
+    s3_url: str | None = Field(None, pattern=r"^s3://[\w.-]+(/\w[\w.-]*)*/?$")
+    s3_endpoint: str | None = Field(None, pattern=r"^https?://[\w.:\[\]-]+(/[\w./-]*)?$")
+    s3_region: str = Field("us-east-1", pattern=r"^[\w-]+$")
+    s3_access_key: str | None = Field(None, pattern=r"^[!-~]+$")
+    s3_secret_key: str | None = Field(None, repr=False)
     job_lease_seconds: float = Field(60, ge=1)
     job_file_days: float = Field(7, gt=0)
     tick_seconds: float = Field(2, ge=0.1)
@@ -46,6 +51,15 @@ class Settings(BaseSettings):
     @classmethod
     def _split(cls, networks: object) -> object:
         return networks.replace(",", " ").split() if isinstance(networks, str) else networks
+
+    @field_validator("s3_secret_key")
+    @classmethod
+    def _both_keys(cls, secret: str | None, info: ValidationInfo) -> str | None:
+        """Only on AWS itself may both be left out, since the library then looks for the machine's role."""
+        keys = secret, info.data.get("s3_access_key")
+        if (any(keys) or info.data.get("s3_endpoint")) and not all(keys):
+            raise ValueError("set both this and RXPULSE_S3_ACCESS_KEY")
+        return secret
 
     @property
     def embedded(self) -> bool:

@@ -1,12 +1,18 @@
-"""One installation's state: its settings, database and data folder."""
+"""One installation's state: its settings, database, data folder and bucket."""
 
 from contextlib import AbstractContextManager
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
+from rxpulse_services.core.files import Files, Folder
 from rxpulse_services.core.settings import Settings
 from rxpulse_services.db.engine import WRITES, connect
+
+if TYPE_CHECKING:
+    from rxpulse_services.core.bucket import Bucket
 
 
 class Store:
@@ -31,8 +37,33 @@ class Store:
         """A transaction that commits when its block ends."""
         return self._writer.begin()
 
+    @cached_property
+    def files(self) -> Files:
+        """What jobs take and give."""
+        return self._bucket("jobs") or Folder(self.job_files)
+
+    @cached_property
+    def model_bucket(self) -> "Bucket | None":
+        return self._bucket("models")
+
+    def _bucket(self, folder: str) -> "Bucket | None":
+        if not self.settings.s3_url:
+            return None
+        from rxpulse_services.core.bucket import Bucket
+
+        return Bucket(self.settings, folder, self.scratch)
+
     def model_folder(self, version: str) -> Path:
+        """With a bucket only a copy, which `models.copies.local_folder` fetches."""
         return self.settings.data_dir / "models" / version
+
+    @property
+    def staged_models(self) -> Path:
+        return self.model_folder(".staging")
+
+    @property
+    def scratch(self) -> Path:
+        return self.settings.data_dir / "scratch"
 
     @property
     def checkpoints(self) -> Path:
@@ -44,4 +75,5 @@ class Store:
 
     @property
     def job_files(self) -> Path:
+        """Where `files` lie without a bucket."""
         return self.settings.data_dir / "jobs"

@@ -20,12 +20,13 @@ _COMPOSED = "composed reviews"
 
 
 def open_demo_store(settings: Settings | None = None) -> Store:
-    """Always embedded, in a folder of its own, whatever database and broker are configured."""
+    """Always embedded, in a folder of its own, whatever database, broker and bucket are configured."""
     real = settings or load_settings()
     apart = {
         "data_dir": real.data_dir / "demo",
         "database_url": None,
         "broker_url": None,
+        "s3_url": None,
         "first_key_hash": None,
     }
     real.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -7,16 +7,22 @@ from typing import Any
 from rxpulse_services.core.settings import Settings
 
 RUN_JOB_TASK = "rxpulse.run_job"
+ANNOUNCEMENTS = "rxpulse.jobs"
 
 log = logging.getLogger(__name__)
 
 
 def celery_app(broker_url: str, **transport_options: Any) -> Any:
     from celery import Celery
+    from kombu.common import Broadcast
+    from kombu.entity import Queue
 
     app = Celery("rxpulse", broker=broker_url, set_as_current=False)
     app.conf.update(
         task_default_queue="rxpulse",
+        # One worker takes a tick. All hear of a job, since only some may be free or run its kind.
+        task_queues=(Queue("rxpulse"), Broadcast(ANNOUNCEMENTS)),  # type: ignore[no-untyped-call]
+        task_routes={RUN_JOB_TASK: {"queue": ANNOUNCEMENTS}},
         task_ignore_result=True,
         task_publish_retry=False,
         broker_transport_options=transport_options,
@@ -35,11 +41,14 @@ def _sender(broker_url: str) -> Any:
 
 def announce(settings: Settings, job_id: str) -> None:
     if settings.broker_url:
+        from kombu.entity import Exchange
         from kombu.exceptions import KombuError
         from redis import RedisError
 
         try:
-            _sender(settings.broker_url).send_task(RUN_JOB_TASK, args=[job_id])
+            # Celery declares no exchange for a broadcast, and kombu would take it for a direct one.
+            fanout = Exchange(ANNOUNCEMENTS, "fanout")  # type: ignore[no-untyped-call]
+            _sender(settings.broker_url).send_task(RUN_JOB_TASK, args=[job_id], declare=[fanout])
         except (KombuError, RedisError, OSError):
             log.warning("The broker did not take job %s; it stays queued.", job_id)
 

@@ -38,7 +38,7 @@ def catch_up(store: Store, progress: Progress = silent) -> None:
     """In the foreground, where no service would: before a command or a Python call answers."""
     with store.read() as connection:
         behind = is_behind(connection)
-    if behind and not is_ticking(store.settings):
+    if behind and not is_ticking(store):
         work_off(store, progress)
 
 
@@ -52,7 +52,7 @@ def reads_everything(store: Store, need: Need) -> bool:
     """Whether `prepare` would work off a long backlog."""
     with store.read() as connection:
         whole = need.depth == "everything" or not read_backlog(connection).answers_follow
-        return whole and is_far_behind(connection) and not is_ticking(store.settings)
+        return whole and is_far_behind(connection) and not is_ticking(store)
 
 
 def prepare(store: Store, need: Need, progress: Progress = silent) -> None:
@@ -60,7 +60,7 @@ def prepare(store: Store, need: Need, progress: Progress = silent) -> None:
     with store.read() as connection:
         backlog, far_behind = read_backlog(connection), is_far_behind(connection)
         little = not far_behind and len(unindexed_blocks(connection)) <= _FEW_BLOCKS
-    alone = not is_ticking(store.settings)
+    alone = not is_ticking(store)
     if little and alone:
         catch_up(store, progress)
     elif backlog.due:

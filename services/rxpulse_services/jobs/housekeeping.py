@@ -7,10 +7,10 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
+from rxpulse_services.core.scratch import clear_abandoned
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.base import now
 from rxpulse_services.db.tables.jobs import jobs
-from rxpulse_services.models.staging import clear_abandoned
 from rxpulse_services.reviews.upkeep import finish_upkeep
 
 _ROUTINE_JOBS_KEPT = timedelta(days=30)
@@ -30,9 +30,15 @@ def tidy(store: Store) -> None:
     if some:
         with store.write() as connection:
             connection.execute(jobs.delete().where(*old))
-    clear_abandoned(store)
+    tidy_data_folder(store)
+    finish_upkeep(store)
+
+
+def tidy_data_folder(store: Store) -> None:
+    """Machines may have one each, and a tick runs on only one of them."""
+    clear_abandoned(store.staged_models)
+    clear_abandoned(store.scratch)
     for path in store.checkpoints.glob("*"):
         with suppress(FileNotFoundError):  # another ticker was quicker
             if time.time() - path.stat().st_mtime > _CHECKPOINTS_KEPT.total_seconds():
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
-    finish_upkeep(store)

@@ -1,16 +1,28 @@
 """Whether a service is running on this store."""
 
-import time
-from pathlib import Path
+from datetime import timedelta
 
-from rxpulse_services.core.settings import Settings
+from sqlalchemy import inspect, select
+
+from rxpulse_services.db.bulk import upsert
+from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.base import now
+from rxpulse_services.db.tables.jobs import heartbeats
+
+TICK = "tick"
 
 
-def tick_file(settings: Settings) -> Path:
-    return settings.data_dir / "last-tick"
+def note_alive(store: Store, name: str = TICK) -> None:
+    with store.write() as connection:
+        statement = upsert(connection, heartbeats).values(name=name, at=now())
+        connection.execute(statement.on_conflict_do_update(index_elements=["name"], set_={"at": now()}))
 
 
-def is_ticking(settings: Settings, pulse: Path | None = None) -> bool:
-    """Whether a tick ran, or else touched `pulse`, a moment ago."""
-    pulse = pulse or tick_file(settings)
-    return pulse.exists() and time.time() - pulse.stat().st_mtime < 10 + 3 * settings.tick_seconds
+def is_ticking(store: Store, name: str = TICK) -> bool:
+    """Whether a tick ran, or else `name` was alive, a moment ago."""
+    since = now() - timedelta(seconds=10 + 3 * store.settings.tick_seconds)
+    with store.read() as connection:
+        if not inspect(connection).has_table(heartbeats.name):  # a restore asks before there is a schema
+            return False
+        last = connection.scalar(select(heartbeats.c.at).where(heartbeats.c.name == name))
+    return last is not None and last > since

@@ -1,9 +1,9 @@
 """Uploads that wait for their sender to confirm how they are read. Only the sender's key finds one."""
 
-import shutil
-import time
-from contextlib import suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from math import inf
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
@@ -11,56 +11,60 @@ from pydantic import Field
 
 from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.db.store import Store
-from rxpulse_services.jobs.files import UPLOAD_GRACE_SECONDS, input_file
+from rxpulse_services.jobs.files import UPLOAD_GRACE_SECONDS, input_name, job_file, save_upload
 from rxpulse_services.jobs.queue import new_job_id
 from rxpulse_services.tables.names import upload_name
 
 MAX_STAGED = 20  # for each key; more push the oldest out
+_GONE = "This upload was confirmed or discarded already, or has expired after an hour."
 
 Token = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 
 
 @dataclass(frozen=True)
 class Staged:
+    store: Store
+    id: str
     token: str
     name: str
-    path: Path
+
+    def file(self) -> AbstractContextManager[Path]:
+        return job_file(self.store, input_name(self.id), _GONE)
 
     def discard(self) -> None:
-        _remove(self.path)
+        _remove(self.store, self.id)
 
 
 def stage(store: Store, caller: str, upload: BinaryIO, name: str | None) -> Staged:
-    store.job_files.mkdir(exist_ok=True)
-    with suppress(FileNotFoundError):  # another request has just made room
-        waiting = store.job_files.glob(_path(store, caller, "?" * 32).name)
-        for path in sorted(waiting, key=lambda path: -path.stat().st_mtime)[MAX_STAGED - 1 :]:
-            _remove(path)
+    ages = store.files.ages()
+    waiting = [file for file in ages if fnmatchcase(file, input_name(_id(caller, "?" * 32)))]
+    for file in sorted(waiting, key=ages.__getitem__)[MAX_STAGED - 1 :]:
+        _remove(store, Path(file).stem)
     token = new_job_id()
-    staged = Staged(token, upload_name(name) or "upload", _path(store, caller, token))
-    with staged.path.open("wb") as file:
-        shutil.copyfileobj(upload, file)
-    _name_file(staged.path).write_text(staged.name, "utf-8")
+    staged = Staged(store, _id(caller, token), token, upload_name(name) or "upload")
+    save_upload(store, staged.id, upload)
+    with store.files.writing(_name_file(staged.id)) as path:
+        path.write_text(staged.name, "utf-8")
     return staged
 
 
 def staged_file(store: Store, caller: str, token: Token) -> Staged:
-    path = _path(store, caller, token)
-    with suppress(FileNotFoundError):
-        if time.time() - path.stat().st_mtime <= UPLOAD_GRACE_SECONDS:
-            return Staged(token, _name_file(path).read_text("utf-8"), path)
-    raise NotFoundError("This upload was confirmed or discarded already, or has expired after an hour.")
+    staged_id = _id(caller, token)
+    if store.files.ages().get(input_name(staged_id), inf) > UPLOAD_GRACE_SECONDS:
+        raise NotFoundError(_GONE)
+    with job_file(store, _name_file(staged_id), _GONE) as path:
+        return Staged(store, staged_id, token, path.read_text("utf-8"))
 
 
-def _path(store: Store, caller: str, token: str) -> Path:
+def _id(caller: str, token: str) -> str:
     """As the upload of a job that never comes, it expires by itself."""
-    return input_file(store, f"staged-{caller}-{token}")
+    return f"staged-{caller}-{token}"
 
 
-def _name_file(path: Path) -> Path:
-    return path.with_stem(f"{path.stem}-name")
+def _name_file(staged_id: str) -> str:
+    return input_name(f"{staged_id}-name")
 
 
-def _remove(path: Path) -> None:
-    path.unlink(missing_ok=True)
-    _name_file(path).unlink(missing_ok=True)
+def _remove(store: Store, staged_id: str) -> None:
+    store.files.delete(input_name(staged_id))
+    store.files.delete(_name_file(staged_id))

@@ -9,7 +9,6 @@ from typing import Any, BinaryIO
 from sqlalchemy import Connection, func, select
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_ml.manifest import checksum
 from rxpulse_ml.plans import EvaluationPlan
 from rxpulse_services.core.errors import BusyError
 from rxpulse_services.db.bulk import upsert
@@ -17,7 +16,7 @@ from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.jobs import idempotency_keys, jobs
 from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.jobs.broker import announce
-from rxpulse_services.jobs.files import input_file, save_upload
+from rxpulse_services.jobs.files import input_name, save_upload
 from rxpulse_services.jobs.queue import Job, Kind, add_job, new_job_id
 from rxpulse_services.jobs.tracking import scrape_singleton, scrape_target
 from rxpulse_services.models.registry import PRODUCTION, model_names, version_of
@@ -98,12 +97,10 @@ class Submitter:
         self, kind: Kind, params: dict[str, Any], upload: BinaryIO | None = None, **marks: str
     ) -> Job:
         job_id, job = new_job_id(), None
-        file = input_file(self.store, job_id)
         key = None if self.idempotency_key is None else f"{self.caller}:{self.idempotency_key}"
         try:
-            if upload:
-                save_upload(self.store, job_id, upload)
-            request = [kind, params, checksum(file) if upload and self.idempotency_key else None]
+            content = save_upload(self.store, job_id, upload, hashed=bool(key)) if upload else None
+            request = [kind, params, content]
             with self.store.write() as connection:
                 job = _earlier_job(connection, key, request) if key else None
                 if job is None:
@@ -113,8 +110,8 @@ class Submitter:
                         claimed = idempotency_keys.update().where(idempotency_keys.c.key == key)
                         connection.execute(claimed.values(job_id=job.id))
         finally:
-            if job is None or job.id != job_id:
-                file.unlink(missing_ok=True)
+            if upload and (job is None or job.id != job_id):
+                self.store.files.delete(input_name(job_id))
         log.info("Job %s (%s) is queued.", job.id, kind, extra={"job_id": job.id})
         # Only after the commit, or a quick worker would find no job.
         announce(self.store.settings, job.id)

@@ -1,9 +1,11 @@
 """The periodic round that keeps everything moving. Any number of tickers may run at once."""
 
+import logging
 from datetime import timedelta
 
 from sqlalchemy import select
 
+from rxpulse_services.core.errors import StorageError
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.base import now
 from rxpulse_services.db.tables.jobs import jobs
@@ -11,7 +13,7 @@ from rxpulse_services.jobs.catching_up import is_behind
 from rxpulse_services.jobs.files import expire_files
 from rxpulse_services.jobs.housekeeping import tidy
 from rxpulse_services.jobs.leases import recover_expired
-from rxpulse_services.jobs.pulse import tick_file
+from rxpulse_services.jobs.pulse import note_alive
 from rxpulse_services.jobs.queue import UNFINISHED, add_job
 from rxpulse_services.jobs.retraining import queue_due_retraining
 from rxpulse_services.jobs.tracking import queue_due_scrapes
@@ -19,8 +21,9 @@ from rxpulse_services.reviews.backlog import read_backlog
 from rxpulse_services.webhooks.delivering import start_deliveries
 from rxpulse_services.webhooks.log import expire_deliveries
 
-_MOST_SCORING_JOBS = 4
 _PAUSE_AFTER_FAILED_SCORING = timedelta(minutes=1)
+
+log = logging.getLogger(__name__)
 
 
 def tick(store: Store) -> None:
@@ -30,9 +33,12 @@ def tick(store: Store) -> None:
     queue_due_scrapes(store)
     queue_scoring(store)
     queue_due_retraining(store)
-    expire_files(store)
-    tidy(store)
-    tick_file(store.settings).touch()
+    try:
+        expire_files(store)
+        tidy(store)
+    except StorageError as error:  # which must not stop the jobs that need no file
+        log.warning("%s", error)
+    note_alive(store)
 
 
 def queue_scoring(store: Store) -> None:
@@ -44,11 +50,13 @@ def queue_scoring(store: Store) -> None:
         if not is_behind(connection):
             return
         backlog = read_backlog(connection)
-        query = select(jobs.c.singleton).where(jobs.c.kind == "score-reviews", UNFINISHED | just_failed)
-        present = set(connection.scalars(query))
+        query = select(jobs.c.singleton, jobs.c.state).where(jobs.c.kind == "score-reviews")
+        present = dict(connection.execute(query.where(UNFINISHED | just_failed)).all())
     # A worker runs one job of a kind at a time, so further ones let other workers share a long backlog.
-    hands = 1 if store.settings.embedded else min(len(backlog.blocks) // 2, _MOST_SCORING_JOBS) or 1
-    for singleton in sorted({f"score-reviews:{hand}" for hand in range(hands)} - present):
+    # Their number doubles for as long as workers take them.
+    running = sum(state == "running" for state in present.values())
+    hands = 1 if store.settings.embedded else min(len(backlog.blocks) // 2, 2 * running) or 1
+    for singleton in sorted({f"score-reviews:{hand}" for hand in range(hands)} - present.keys()):
         if None not in present:  # an ended job has no singleton
             with store.write() as connection:
                 add_job(connection, "score-reviews", {}, singleton=singleton)

@@ -11,6 +11,7 @@ from rxpulse_ml.manifest import MANIFEST_FILE, read_manifest, verify_files
 from rxpulse_ml.model import load_model
 from rxpulse_services.db.store import Store
 from rxpulse_services.models import registry
+from rxpulse_services.models.copies import local_folder
 from rxpulse_services.models.staging import staging_folder
 
 MAX_MODEL_BYTES = 2 * 2**30
@@ -20,7 +21,7 @@ _MAX_MANIFEST_BYTES = 2**20
 def export_model(store: Store, name: str, target: IO[bytes]) -> str:
     """Returns the version."""
     model = registry.get_model(store, name)
-    folder = store.model_folder(model.version)
+    folder = local_folder(store, model.version)
     verify_files(folder, model.manifest)
     with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
         for file in (MANIFEST_FILE, *model.manifest.files):

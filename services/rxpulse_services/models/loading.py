@@ -7,6 +7,7 @@ from threading import Lock
 
 from rxpulse_ml.errors import DamagedModelError
 from rxpulse_ml.model import Model
+from rxpulse_services.core.errors import StorageError
 from rxpulse_services.db.cache import Recent
 from rxpulse_services.db.store import Store
 from rxpulse_services.models.registry import PRODUCTION, load_version, model_names, version_of
@@ -27,7 +28,7 @@ class LoadedModels:
         self._retry_at: dict[str, float] = {}  # by damaged version
 
     def get(self, name: str | None = None) -> Model:
-        """If an alias has moved to a damaged version, the one that was serving it goes on."""
+        """If an alias has moved to a version that cannot be had, the one that was serving it goes on."""
         name = name or PRODUCTION
         version = version_of(name, self._names.get())
         serving = self._serving.get(name)
@@ -36,7 +37,7 @@ class LoadedModels:
         try:
             with self._loading:
                 model = self._load(version)
-        except DamagedModelError as error:
+        except (DamagedModelError, StorageError) as error:
             if serving is None:
                 raise
             log.error("%s %s keeps serving %s.", error, serving.version, name)

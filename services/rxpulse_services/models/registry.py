@@ -21,7 +21,9 @@ from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.analysis import packed_blocks, scores
 from rxpulse_services.db.tables.models import aliases, models
 from rxpulse_services.db.tables.reviews import blocks, corpus
-from rxpulse_services.models.staging import staging_folder
+from rxpulse_services.models import copies
+from rxpulse_services.models.promotion import can_be_production
+from rxpulse_services.models.staging import place, staging_folder
 from rxpulse_services.statistics.shares import model_errors
 
 PRODUCTION = "production"
@@ -46,15 +48,13 @@ class AggregateModel:
 def register(store: Store, staged: Path, *, shipped: bool = False) -> str:
     """Move a finished model folder into the registry. Returns its version."""
     version, manifest = read_manifest(staged)
+    if not (shipped and version in model_names(store)):  # else only this machine lacked it
+        copies.upload(store, staged, version)
     with store.write() as connection:
         row = {"manifest": manifest.model_dump(mode="json"), "shipped": shipped}
         connection.execute(upsert(connection, models).values(version=version, **row).on_conflict_do_nothing())
         # The files are whole before the row is committed, so no reader meets half a model.
-        if store.model_folder(version).exists():
-            for file in staged.iterdir():  # the same bytes, unless the old ones were damaged
-                file.replace(store.model_folder(version) / file.name)
-        else:
-            staged.rename(store.model_folder(version))
+        place(store, staged, version)
     return version
 
 
@@ -109,7 +109,7 @@ def get_model(store: Store, name: str) -> ModelVersion:
 
 
 def load_version(store: Store, version: str) -> Model:
-    model = load_model(store.model_folder(version))
+    model = load_model(copies.local_folder(store, version))
     if model.version != version:
         raise DamagedModelError(version, "its manifest was changed")
     return model
@@ -124,7 +124,7 @@ def set_alias(store: Store, name: str, alias: str = PRODUCTION) -> ModelVersion:
         manifest = load_version(store, version).manifest
     except DamagedModelError as error:
         raise ConflictError(str(error)) from None
-    if alias == PRODUCTION and (manifest.classes != 3 or "satisfaction" not in manifest.aspects):
+    if alias == PRODUCTION and not can_be_production(manifest):
         raise ConflictError(
             f"{version} cannot be {PRODUCTION}, which must give three-class satisfaction. "
             "Train one that does, or use another alias."
@@ -155,7 +155,8 @@ def remove_alias(store: Store, alias: str) -> None:
 
 def delete_model(store: Store, name: str) -> None:
     """Remove a version with its files and scores."""
-    version = version_of(name, model_names(store))
+    model = get_model(store, name)
+    version = model.version
     with store.write() as connection:
         lock_corpus(connection)
         model_id = _model_id(connection, version)
@@ -169,6 +170,7 @@ def delete_model(store: Store, name: str) -> None:
         connection.execute(models.delete().where(models.c.id == model_id))
     outlast_readers()
     shutil.rmtree(store.model_folder(version), ignore_errors=True)
+    copies.delete_uploaded(store, model.manifest, version)
 
 
 def forget_scores(connection: Connection, model_ids: Sequence[int]) -> None:

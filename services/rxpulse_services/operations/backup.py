@@ -21,6 +21,7 @@ from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.webhooks import webhooks
 from rxpulse_services.facts.packing import pack_blocks
 from rxpulse_services.jobs.pulse import is_ticking
+from rxpulse_services.models.copies import local_folder
 from rxpulse_services.models.registry import aggregate_model
 from rxpulse_services.operations.dump import (
     count_rows,
@@ -34,7 +35,7 @@ from rxpulse_services.startup import open_store
 from rxpulse_services.tables.output import replacing
 
 _CONTENTS = "backup.json"
-_NOT_KEPT = ("alembic_version", "asked_listings", "packed_blocks", "sessions", "word_postings")
+_NOT_KEPT = ("alembic_version", "heartbeats", "asked_listings", "packed_blocks", "sessions", "word_postings")
 # Else the file would hold secrets, and a restored copy would post to the original's receivers.
 _WITHHELD = ("webhooks", "webhook_deliveries")
 # A store that has only been started has rows in these, and in those that migrations fill.
@@ -66,8 +67,8 @@ def back_up(store: Store, path: Path, progress: Progress = silent) -> Contents:
                 with archive.open(f"{table.name}.parquet", "w", force_zip64=True) as file:
                     dump_table(connection, table, file)
             for version in contents.models:
-                for name in _model_files(store.model_folder(version)):
-                    archive.write(store.model_folder(version) / name, f"models/{version}/{name}")
+                for name in _model_files(folder := local_folder(store, version)):
+                    archive.write(folder / name, f"models/{version}/{name}")
             archive.writestr(_CONTENTS, contents.model_dump_json())
     return contents
 
@@ -75,7 +76,7 @@ def back_up(store: Store, path: Path, progress: Progress = silent) -> Contents:
 def restore(settings: Settings, path: Path, progress: Progress = silent) -> Contents:
     """Into a store that holds nothing yet. All of the backup arrives, or none."""
     store = Store(settings)
-    if is_ticking(settings):
+    if is_ticking(store):
         raise ConflictError("The service is running on this store. Stop it, and restore half a minute later.")
     try:
         with zipfile.ZipFile(path) as archive, TemporaryDirectory(dir=settings.data_dir) as folder:
@@ -91,7 +92,7 @@ def restore(settings: Settings, path: Path, progress: Progress = silent) -> Cont
                     shutil.copytree(staged, store.model_folder(read_manifest(staged)[0]), dirs_exist_ok=True)
     except (zipfile.BadZipFile, KeyError, ValueError, FileNotFoundError, EOFError, RuntimeError):
         raise InvalidInputError(f"{path} is not a whole RxPulse backup. Copy it again.") from None
-    store = open_store(settings)
+    store = open_store(settings)  # which also takes the models to the bucket
     with store.read() as connection:
         model = aggregate_model(connection)
     pack_blocks(store, model.id)

@@ -1,15 +1,16 @@
-"""What one API process counts, kept in a file that every other can read."""
+"""What one API process counts, kept in a file that the others on its data folder can read."""
 
 import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from secrets import token_hex
 from threading import Lock, Timer
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, write_to_textfile
 from prometheus_client.parser import text_string_to_metric_families
 from prometheus_client.registry import Collector
 
-from rxpulse_services.core.locks import claim
+from rxpulse_services.core.locks import claim, lock
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 _SAVE_SECONDS = 1
@@ -52,7 +53,7 @@ class Counters(Collector):
         self._save_soon()
 
     def collect(self) -> Iterator[Metric]:
-        return _summed([*self._inherited, *self._registry.collect()])
+        return _summed([*self._inherited, *self._registry.collect()], {})
 
     def save(self) -> None:
         with self._saving:
@@ -70,9 +71,23 @@ class Counters(Collector):
             timer.start()
 
 
-def saved_totals(folder: Path) -> Iterator[Metric]:
-    """Of all processes. Only what is saved counts, so that no total falls when a process is killed."""
-    return _summed(family for file in sorted(folder.glob("*.prom")) for family in _read(file))
+def saved_totals(folder: Path, *, named: bool) -> Iterator[Metric]:
+    """Of all processes. Only what is saved counts, so that no total falls when a process is killed.
+
+    If `named`, a label keeps them apart from other folders' totals. Behind one address those would
+    otherwise look like a single counter that jumps about.
+    """
+    families = (family for file in sorted(folder.glob("*.prom")) for family in _read(file))
+    return _summed(families, {"folder": _name(folder)} if named else {})
+
+
+def _name(folder: Path) -> str:
+    """Random, since containers that share the folder have different host names."""
+    file = folder / "name"
+    with lock(folder / "naming"):
+        if not file.exists():
+            file.write_text(token_hex(4))
+        return file.read_text()
 
 
 def _read(file: Path) -> list[Metric]:
@@ -82,7 +97,7 @@ def _read(file: Path) -> list[Metric]:
         return []
 
 
-def _summed(families: Iterable[Metric]) -> Iterator[Metric]:
+def _summed(families: Iterable[Metric], more_labels: dict[str, str]) -> Iterator[Metric]:
     totals: dict[str, tuple[Metric, dict[tuple[str, frozenset[tuple[str, str]]], float]]] = {}
     for family in families:
         _, values = totals.setdefault(
@@ -94,5 +109,5 @@ def _summed(families: Iterable[Metric]) -> Iterator[Metric]:
                 values[key] = values.get(key, 0) + sample.value
     for total, values in totals.values():
         for (name, labels), value in values.items():
-            total.add_sample(name, dict(labels), value)
+            total.add_sample(name, dict(labels) | more_labels, value)
         yield total

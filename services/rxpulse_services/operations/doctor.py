@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from sqlalchemy.exc import SQLAlchemyError
 
 from rxpulse_ml.errors import RxPulseError
+from rxpulse_services.core.errors import StorageError
 from rxpulse_services.core.logs import describe
 from rxpulse_services.core.settings import Settings
 from rxpulse_services.db.store import Store
@@ -42,7 +43,7 @@ def diagnose(settings: Settings, webmd_drug: str | None = None) -> list[Finding]
     try:
         store = open_store(settings)
     except (RxPulseError, OSError, SQLAlchemyError) as error:
-        found.append(("database", False, describe(error)))
+        found.append(("bucket" if isinstance(error, StorageError) else "database", False, describe(error)))
     else:
         found.append(("database", True, f"{store.engine.dialect.name}, with a current schema."))
         found += [_schedule(store), *_models(store), *_tracked(store)]
@@ -52,7 +53,7 @@ def diagnose(settings: Settings, webmd_drug: str | None = None) -> list[Finding]
 
 
 def _schedule(store: Store) -> tuple[str, bool, str]:
-    if is_ticking(store.settings):
+    if is_ticking(store):
         return "schedule", True, "Jobs and schedules are being run."
     if not store.settings.embedded:
         return "schedule", False, "No tick has been run lately. Start `rxpulse beat` and a worker."

@@ -1,4 +1,4 @@
-"""The answer to a Prometheus scrape: all processes' counters, and the state of the store."""
+"""The answer to a Prometheus scrape: the data folder's counters, and the state of the store."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -40,14 +40,14 @@ class _StoreCollector(Collector):
         try:
             with self.store.read() as connection:
                 found = [*_jobs(connection), *_scraping(connection), *_reading(connection)]
+            ticking = is_ticking(self.store)
         except SQLAlchemyError:
-            found = []
+            found, ticking = [], False
         yield _gauge("database_up", "Whether the database answered.", bool(found))
-        yield _gauge(
-            "ticking", "Whether a worker has run the schedule lately.", is_ticking(self.store.settings)
-        )
+        yield _gauge("ticking", "Whether a worker has run the schedule lately.", ticking)
         yield from found
-        yield from saved_totals(self.store.metric_files)
+        # With a bucket, other API processes may count in other folders.
+        yield from saved_totals(self.store.metric_files, named=bool(self.store.settings.s3_url))
 
 
 def _jobs(connection: Connection) -> Iterator[Metric]:

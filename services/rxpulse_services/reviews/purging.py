@@ -1,6 +1,7 @@
 """Removing erased words from all that may have copied them: job results, job files and free space."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -35,14 +36,17 @@ def purge(store: Store, *, at_once: bool = False) -> None:
             return
         theirs = is_one_of(connection, erased_texts.c.review_id, due)
         hashes = set(connection.scalars(select(erased_texts.c.hash).where(theirs)))
-        files = set(store.job_files.glob("*"))
-        running = connection.scalars(select(jobs.c.id).where(jobs.c.finished_at.is_(None))).all()
-    in_use = {path for path in files if any(job_id in path.name for job_id in running)}
+    # Asked twice, since a job may end or be added while the files are listed.
+    running = _unfinished_jobs(store)
+    files = set(store.files.ages())
+    running |= _unfinished_jobs(store)
+    in_use = {name for name in files if any(job_id in name for job_id in running)}
     if in_use and not at_once:
         return
-    for path in files - in_use if hashes else ():
-        if _holds(path, hashes):
-            path.unlink(missing_ok=True)
+    for name in files - in_use if hashes else ():
+        with suppress(FileNotFoundError), store.files.reading(name) as path:
+            if _holds(path, hashes):
+                store.files.delete(name)
     with store.write() as connection:
         lock_corpus(connection)
         quoting = jobs.c.kind.not_in(("scrape", "score-reviews")), jobs.c.result.is_not(None)
@@ -64,6 +68,11 @@ def without_erased(connection: Connection, result: Any) -> Any:
     wanted = is_one_of(connection, erased_texts.c.hash, set(chain(*quotes.values())))
     known = set(connection.scalars(select(erased_texts.c.hash).where(wanted)))
     return _marked(result, {text for text, hashes in quotes.items() if hashes & known}) if known else result
+
+
+def _unfinished_jobs(store: Store) -> set[str]:
+    with store.read() as connection:
+        return set(connection.scalars(select(jobs.c.id).where(jobs.c.finished_at.is_(None))))
 
 
 def _quotes(value: Any, key: str = "") -> Iterator[str]:

@@ -5,7 +5,7 @@ import trustme
 from redis import Redis
 
 from rxpulse_services.core.settings import Settings
-from rxpulse_services.jobs.broker import announce, broker_answers, workers_answering
+from rxpulse_services.jobs.broker import ANNOUNCEMENTS, announce, broker_answers, workers_answering
 from tests.support.programs import free_port, listening, program, running, wait_until
 
 
@@ -30,8 +30,11 @@ def test_a_certificate_is_checked(tmp_path, monkeypatch, issued_to, trust, accep
     options += " --tls-cert-file own.pem --tls-key-file own.pem"
     with running([program("redis-server"), *options.split()], cwd=tmp_path):
         wait_until(lambda: listening(port))
-        announce(Settings(broker_url=url), "a-job")
-        with Redis("127.0.0.1", plain_port) as redis:
-            assert (broker_answers(url), redis.llen("rxpulse")) == (accepted, int(accepted))
+        with Redis("127.0.0.1", plain_port) as redis, redis.pubsub() as listener:
+            listener.psubscribe(f"*{ANNOUNCEMENTS}*")
+            assert listener.get_message(timeout=30)["type"] == "psubscribe"
+            announce(Settings(broker_url=url), "a-job")
+            heard = listener.get_message(timeout=30 if accepted else 0.1)
+            assert (broker_answers(url), heard is not None) == (accepted, accepted)
         if trust is None:
             assert workers_answering(url) == []

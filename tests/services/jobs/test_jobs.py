@@ -12,7 +12,7 @@ from rxpulse_services.db.tables.base import now
 from rxpulse_services.db.tables.jobs import jobs, tracked_drugs
 from rxpulse_services.files.batches import ImportOptions
 from rxpulse_services.jobs import leases, submit, tracking
-from rxpulse_services.jobs.files import input_file, result_file
+from rxpulse_services.jobs.files import input_name
 from rxpulse_services.jobs.housekeeping import tidy
 from rxpulse_services.jobs.queue import add_job, cancel_job, get_job, list_jobs
 from rxpulse_services.jobs.submit import Submitter
@@ -101,11 +101,11 @@ def test_uploads_go_when_their_job_ends_and_results_when_they_are_old(store):
     waiting, ended = (Submitter(store).import_file(io.BytesIO(CSV), ImportOptions()) for _ in range(2))
     cancel_job(store, ended.id)
     for name in ("new", "old"):
-        result_file(store, name).touch()
-    for old in (result_file(store, "old"), input_file(store, waiting.id)):
-        os.utime(old, (0, 0))
+        (store.job_files / name).touch()
+    for old in ("old", input_name(waiting.id)):
+        os.utime(store.job_files / old, (0, 0))
     tick(store)
-    assert set(store.job_files.iterdir()) == {input_file(store, waiting.id), result_file(store, "new")}
+    assert store.files.ages().keys() == {input_name(waiting.id), "new"}
 
 
 def test_a_full_queue_refuses_and_a_dead_broker_does_not(monkeypatch):

@@ -41,6 +41,13 @@ idempotency_keys = Table(
     Column("job_id", ForeignKey("jobs.id", ondelete="CASCADE")),
 )
 
+heartbeats = Table(
+    "heartbeats",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("at", UtcDateTime, nullable=False),
+)
+
 tracked_drugs = Table(
     "tracked_drugs",
     metadata,
