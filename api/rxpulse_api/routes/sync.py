@@ -1,6 +1,6 @@
 """Pushing reviews, and following changes."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
@@ -17,7 +17,7 @@ router = APIRouter(tags=["sync"])
 
 Source = Annotated[Name, Path(description="A name for your system, in any case.", examples=["clinic"])]
 
-_EXAMPLE = {
+_EXAMPLE: dict[str, Any] = {
     "id": "r-1",
     "drug": "lisinopril",
     "text": "My pressure is down, but I have a dry cough.",

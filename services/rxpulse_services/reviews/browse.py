@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, select
 
 from rxpulse_ml.labels import ASPECTS, LABELS, Aspect, Label
 from rxpulse_services.core.errors import NotFoundError
@@ -246,7 +246,7 @@ def _listed_under(connection: Connection, among: Among) -> dict[int, _Names]:
 
 
 def _listed(
-    row: Row[Any],
+    row: Sequence[Any],
     names: _Names,
     read: ReviewFindings | None,
     marks: Sequence[tuple[str, str]],
