@@ -15,6 +15,7 @@ from rxpulse_services.statistics.shares import Z
 
 FEW = 30  # a share of fewer reviews than this is not stated
 HANDFUL = 10  # a finding in fewer reviews than this makes no headline
+_LEAST_SHARE = 0.01
 
 
 class Gap(NamedTuple):
@@ -28,6 +29,11 @@ class Gap(NamedTuple):
 
 def firm(tallies: Iterable[Tally]) -> list[Tally]:
     return [tally for tally in tallies if tally.reviews >= HANDFUL and tally.of >= FEW]
+
+
+def notable(tally: Tally) -> bool:
+    """Among many thousands of texts, misreadings alone exceed a handful."""
+    return bool(firm([tally])) and (tally.share.low or 0) >= _LEAST_SHARE
 
 
 def first_leads(ranked: Sequence[Tally]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rxpulse_ml.side_effects.vocabulary import groups
 from rxpulse_services.brief.document import Headline, Number, Words
-from rxpulse_services.brief.evidence import FEW, HANDFUL, firm, first_leads, moves
+from rxpulse_services.brief.evidence import FEW, HANDFUL, firm, first_leads, moves, notable
 from rxpulse_services.brief.profile import Profile
 from rxpulse_services.brief.wording import (
     capital,
@@ -210,7 +210,7 @@ def _serious(profile: Profile) -> Words:
 
 
 def _withdrawal(profile: Profile) -> Words:
-    if not firm([total := profile.having("withdrawal_effect", ANY)]):
+    if not notable(total := profile.having("withdrawal_effect", ANY)):
         return []
     effects = profile.read("withdrawal_effect").tallies("withdrawal_effect")
     named = _such_as([effect for effect in effects if effect.name != "withdrawal symptoms"])
@@ -219,7 +219,7 @@ def _withdrawal(profile: Profile) -> Words:
 
 def _practical(profile: Profile) -> Words:
     topics = profile.topics.items
-    if not (named := [topic for topic in topics if topic.name in PRACTICAL_TOPICS and firm([topic])]):
+    if not (named := [topic for topic in topics if topic.name in PRACTICAL_TOPICS and notable(topic)]):
         return []
     spoken = listed(say("{} in {}", label(topic.name), share(topic)) for topic in named)
     return sentences(

@@ -10,6 +10,7 @@ from rxpulse_services.brief.evidence import FEW, HANDFUL
 from rxpulse_services.brief.profile import Profile
 from rxpulse_services.brief.wording import capital, counted, in_a_row, label
 from rxpulse_services.drugs.display import in_words
+from rxpulse_services.drugs.tallies import waiting
 from rxpulse_services.models.registry import get_model
 from rxpulse_services.readers.versions import label_of
 
@@ -37,8 +38,8 @@ def methods(profiles: Sequence[Profile]) -> Iterator[Block]:
     headings = "Subject", "Reviews", "Texts read", "Dates", "Sources", "Left out"
     yield Table(headings, (3.6, 1.6, 1.8, 4.2, 3.2, 3.0), [*map(_data, profiles)])
     first = profiles[0]
-    if waiting := sum(profile.course.waiting for profile in profiles):
-        yield Note(f"{counted(waiting, 'text')} had yet to be read, and gave no findings.", "Incomplete")
+    if unread := sum(waiting(profile.selection, profile.read("course")) for profile in profiles):
+        yield Note(f"{counted(unread, 'text')} had yet to be read, and gave no findings.", "Incomplete")
     yield Note(f"{in_words(first.selection.filters.given()) or 'None'}.", "Filters")
     yield Note(_TESTS, "Statistics")
     yield Note(f"{_reader_accuracy(first)} {_model_accuracy(first)}", "Accuracy")

@@ -11,8 +11,7 @@ from rxpulse_services.brief.evidence import FEW, HANDFUL
 from rxpulse_services.brief.profile import Profile, fitting_interval
 from rxpulse_services.brief.tables import commonest, share_table
 from rxpulse_services.brief.wording import capital, figure, label
-from rxpulse_services.drugs.switches import Switch
-from rxpulse_services.drugs.tallies import Tally
+from rxpulse_services.drugs.switches import Switch, switches, switches_told_elsewhere
 from rxpulse_services.drugs.trend import Point, TrendOptions, trend
 from rxpulse_services.facts.building import UNRATED
 from rxpulse_services.records.vocabulary import UNKNOWN
@@ -22,6 +21,7 @@ from rxpulse_services.statistics.shares import Share
 
 _FEWEST_POINTS = 3
 _NAMED = 3
+_REPEATED = 2  # a rare kind of finding in one review alone is too often a misreading
 
 
 def ratings(profiles: Sequence[Profile]) -> Iterator[Block]:
@@ -76,8 +76,9 @@ def stopping(profiles: Sequence[Profile]) -> Iterator[Block]:
 def switching(profiles: Sequence[Profile]) -> Iterator[Block]:
     rows = []
     for profile in profiles:
-        found = profile.course
-        if any(cells := [*map(_switches, (found.switched_from, found.switched_to, found.left_for))]):
+        own = (switches(profile.read("course"), kind) for kind in ("switched_from", "switched_to"))
+        left_for = switches_told_elsewhere(profile.selection, "switched_from")
+        if any(cells := [*map(_named, (*own, left_for))]):
             rows.append([capital(profile.name), *(cell or "–" for cell in cells)])
     if rows:
         headings = (
@@ -94,13 +95,8 @@ def switching(profiles: Sequence[Profile]) -> Iterator[Block]:
         )
 
 
-def _switches(switches: Sequence[Switch]) -> str:
-    return ", ".join(f"{one.name}\xa0({one.reviews:,})" for one in switches[:_NAMED] if _repeated(one))
-
-
-def _repeated(tally: Tally) -> bool:
-    """A finding in one review alone is too often a misreading."""
-    return tally.reviews > 1
+def _named(found: Sequence[Switch]) -> str:
+    return ", ".join(f"{one.name}\xa0({one.reviews:,})" for one in found[:_NAMED] if one.reviews >= _REPEATED)
 
 
 def topics(profiles: Sequence[Profile]) -> Iterator[Block]:
@@ -113,13 +109,13 @@ def topics(profiles: Sequence[Profile]) -> Iterator[Block]:
 
 def side_effects(profiles: Sequence[Profile]) -> Iterator[Block]:
     serious = groups()["serious"]
-    for title, kind, most, keep in (
-        ("Serious events", "side_effect", 5, lambda tally: tally.name in serious),
-        ("Other side effects", "side_effect", 8, lambda tally: tally.name not in serious),
-        ("On stopping or missing a dose", "withdrawal_effect", 3, _repeated),
-        ("Effects that writers welcome", "wanted_effect", 2, _repeated),
+    for title, kind, most, keep, least in (
+        ("Serious events", "side_effect", 5, lambda name: name in serious, 1),
+        ("Other side effects", "side_effect", 8, lambda name: name not in serious, 1),
+        ("On stopping or missing a dose", "withdrawal_effect", 3, bool, _REPEATED),
+        ("Effects that writers welcome", "wanted_effect", 2, bool, _REPEATED),
     ):
-        rows = commonest([profile.read(kind) for profile in profiles], kind, most, keep)
+        rows = commonest([profile.read(kind) for profile in profiles], kind, most, keep, least)
         yield from share_table(title, profiles, rows)
         if rows and title == "Serious events":
             yield Note(

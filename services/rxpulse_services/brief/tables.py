@@ -1,13 +1,15 @@
 """Tables of shares, with a column for each subject."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
 
 from rxpulse_services.brief.document import TEXT_WIDTH, Bar, Table
 from rxpulse_services.brief.evidence import FEW
 from rxpulse_services.brief.profile import Profile
 from rxpulse_services.brief.wording import capital, figure, label
 from rxpulse_services.drugs.tallies import Cohort, Tally
+from rxpulse_services.reviews.finding_filters import with_finding
 
 _LABEL, _FIGURE, _COUNT, _EXTRA, _SHORTEST_BAR = 4.5, 2.8, 2.5, 3.0, 1.2
 
@@ -15,18 +17,23 @@ Rows = Mapping[str, Sequence[Tally]]
 
 
 def commonest(
-    cohorts: Sequence[Cohort], kind: str, most: int, keep: Callable[[Tally], bool] = lambda _: True
+    cohorts: Sequence[Cohort],
+    kind: str,
+    most: int,
+    keep: Callable[[str], bool] = lambda _: True,
+    least: int = 1,
 ) -> Rows:
     """By the sum of the shares, so that neither the largest subject nor a tiny one sets the order alone."""
-    counted = [{tally.name: tally for tally in cohort.tallies(kind)} for cohort in cohorts]
-    weights = Counter[str]()
-    for tally in (tally for own in counted for tally in own.values() if keep(tally)):
-        weights.update({tally.name: tally.reviews * 10**9 // max(tally.of, FEW)})
+    names = cohorts[0].facts.findings[kind].names
+    counts = np.array([cohort.findings(kind).counts() for cohort in cohorts])
+    weights = (counts / np.array([[max(len(cohort.ids), FEW)] for cohort in cohorts])).sum(axis=0)
+    codes = [code for code in np.flatnonzero(counts.max(axis=0) >= least).tolist() if keep(names[code])]
     return {
-        name: [
-            own.get(name) or cohort.tally(name, 0, {}) for cohort, own in zip(cohorts, counted, strict=True)
+        names[code]: [
+            cohort.tally(names[code], int(count), with_finding(cohort.given, kind, names[code]))
+            for cohort, count in zip(cohorts, counts[:, code], strict=True)
         ]
-        for name, _ in weights.most_common(most)
+        for code in sorted(codes, key=lambda code: (-weights[code], names[code]))[:most]
     }
 
 

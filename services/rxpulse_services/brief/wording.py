@@ -52,19 +52,20 @@ def counted(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'s' * (n != 1)}"
 
 
-def hundredths(share: float) -> str:
+def hundredths(share: float, *, fine: bool = False) -> str:
     """Some never reads as none, nor most as all."""
     margin = min(share, 1 - share)
     if 1e-9 < margin < 0.0005:
         return "<0.1" if share < 0.5 else ">99.9"
-    return f"{100 * share:z.{int(1e-9 < margin < 0.0095)}f}"
+    return f"{100 * share:z.{int(fine or 1e-9 < margin < 0.0095)}f}"
 
 
 def figure(share: Share) -> str:
     if share.share is None or share.low is None or share.high is None:
         return "–"
-    low, high = hundredths(share.low).replace("<0.1", "0"), hundredths(share.high).replace(">99.9", "100")
-    return f"{hundredths(share.share)}% ({low}–{high})"
+    fine = hundredths(share.low) == hundredths(share.high)
+    middle, low, high = (hundredths(value, fine=fine) for value in (share.share, share.low, share.high))
+    return f"{middle}% ({low.replace('<0.1', '0')}–{high.replace('>99.9', '100')})"
 
 
 def share(tally: Tally) -> Number:

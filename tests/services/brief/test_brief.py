@@ -142,3 +142,4 @@ def test_a_refused_brief_leaves_the_file(brief, store, tmp_path):
 def test_some_never_reads_as_none(database):
     shares = share_of(1, 10**5), share_of(3, 1000), share_of(0, 40), share_of(999, 1000)
     assert [*map(figure, shares)] == ["<0.1% (0–<0.1)", "0.3% (0.1–0.9)", "0% (0–9)", "99.9% (99.4–100)"]
+    assert figure(share_of(1500, 25_000)) == "6.0% (5.7–6.3)"
