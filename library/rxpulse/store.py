@@ -155,8 +155,8 @@ class Store(Views, Webhooks):
     def brief(self, drugs: str | list[str], path: FilePath, /, **filters: Any) -> Path:
         """Write a few pages on one to six drugs to a `.docx` or `.html` file, and return its path."""
         query, file = checked(BriefQuery, filters | {"drugs": drugs}), Path(path).expanduser()
-        catch_up(self._store)
-        write_brief(self._store, query, file)
+        with self._answering(query.need):
+            write_brief(self._store, query, file)
         return file
 
     def reviews(self, name: str, /, *, sort: Sort = "date", **filters: Any) -> Table[None]:
