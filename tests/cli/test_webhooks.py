@@ -21,6 +21,7 @@ def test_webhooks_by_command(receiver, rxpulse):  # noqa: F811
     (hook,) = rxpulse("webhooks", "--json")["items"]
     receiver.replies = [404]
     assert "Failed. The receiver answered 404." in rxpulse("webhooks", "test", hook["id"], code=1)
+    assert f"webhook {hook['id']}" in rxpulse("doctor", code=1)
     assert "Delivered." in rxpulse("webhooks", "test", hook["id"])
     cancel_a_job()
     assert "Not tried yet." in rxpulse("webhooks", "deliveries", hook["id"])

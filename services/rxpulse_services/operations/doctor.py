@@ -17,6 +17,7 @@ from rxpulse_services.jobs.queue import list_jobs
 from rxpulse_services.jobs.tracking import list_tracked
 from rxpulse_services.models.registry import list_models, load_version
 from rxpulse_services.startup import open_store
+from rxpulse_services.webhooks.registry import list_webhooks
 from rxpulse_services.webmd.addresses import first_pages
 from rxpulse_services.webmd.client import WebMD
 from rxpulse_services.webmd.inspection import inspect_page
@@ -46,7 +47,7 @@ def diagnose(settings: Settings, webmd_drug: str | None = None) -> list[Finding]
         found.append(("bucket" if isinstance(error, StorageError) else "database", False, describe(error)))
     else:
         found.append(("database", True, f"{store.engine.dialect.name}, with a current schema."))
-        found += [_schedule(store), *_models(store), *_tracked(store)]
+        found += [_schedule(store), *_models(store), *_tracked(store), *_webhooks(store)]
         if webmd_drug:
             found += _webmd(store, webmd_drug)
     return [Finding(check=check, ok=ok, detail=detail) for check, ok, detail in found]
@@ -75,6 +76,12 @@ def _tracked(store: Store) -> Iterator[tuple[str, bool, str]]:
     for entry in list_tracked(store):
         if entry.trouble:
             yield f"tracked {entry.drug}", False, entry.trouble
+
+
+def _webhooks(store: Store) -> Iterator[tuple[str, bool, str]]:
+    for webhook in list_webhooks(store):
+        if (last := webhook.last_delivery) and last.attempts and last.state != "delivered":
+            yield f"webhook {webhook.id}", False, last.outcome
 
 
 def _webmd(store: Store, drug: str) -> Iterator[tuple[str, bool, str]]:
