@@ -31,7 +31,7 @@ def tile(folder: Path, rounds: int) -> int:
     """Returns how many reviews it then holds."""
     with closing(sqlite3.connect(folder / "rxpulse.db")) as database, database:
         database.create_function("shifted_block", 3, shifted_block)
-        for pragma in ("synchronous=OFF", "cache_size=-1000000"):
+        for pragma in ("journal_mode=OFF", "synchronous=OFF", "cache_size=-1000000"):
             database.execute(f"PRAGMA {pragma}")
         [[blocks]] = database.execute("SELECT max(number) + 1 FROM blocks")
         ids = blocks * BLOCK_SIZE
@@ -53,6 +53,8 @@ def tile(folder: Path, rounds: int) -> int:
         database.execute("UPDATE corpus SET last_review_id = (SELECT max(id) FROM reviews)")
         if database.execute("PRAGMA table_info(arrivals)").fetchall():
             database.execute("UPDATE arrivals SET checked_through = (SELECT max(id) FROM reviews)")
+        database.commit()
+        database.execute("PRAGMA journal_mode=WAL")
         return database.execute("SELECT count(*) FROM reviews").fetchone()[0]
 
 

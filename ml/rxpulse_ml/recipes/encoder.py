@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +15,8 @@ from rxpulse_ml.examples import Examples
 from rxpulse_ml.labels import Task
 from rxpulse_ml.networks.settings import Schedule
 from rxpulse_ml.progress import Progress, silent
-from rxpulse_ml.recipes.base import RecipeSettings
-from rxpulse_ml.recipes.linear import LinearClassifier, LinearSettings
+from rxpulse_ml.recipes.base import Classifier, RecipeSettings
+from rxpulse_ml.recipes.catalog import build
 from rxpulse_ml.recipes.stars import OUTPUTS, StarClassifier
 from rxpulse_ml.text.repair import without_masks
 
@@ -98,8 +99,8 @@ class EncoderClassifier(StarClassifier[EncoderSettings]):
             self._linear.load(folder)
 
     @cached_property
-    def _linear(self) -> LinearClassifier:
-        return LinearClassifier(self.task, LinearSettings(), self.seed)
+    def _linear(self) -> Classifier[Any]:
+        return build("linear", self.task, seed=self.seed)  # its import is slow, and few models need it
 
     def _features(self, texts: Sequence[str]) -> NDArray[np.float32]:
         features = super()._features(texts)
@@ -123,7 +124,7 @@ class EncoderClassifier(StarClassifier[EncoderSettings]):
             judged_from = rest if len(rest) >= len(pool) else train
         if kept == 1:
             return pool
-        judge = LinearClassifier(Task(self.task.aspects[:1], self.task.classes), LinearSettings(), self.seed)
+        judge = build("linear", Task(self.task.aspects[:1], self.task.classes), seed=self.seed)
         judge.fit(judged_from, judged_from, silent)
         ease = judge.probabilities(pool.texts)[:, 0].max(axis=1).argsort().argsort() / len(pool)
         # The chance of being left out rises with ease, and some of the easiest stay.

@@ -1,6 +1,7 @@
 """Whether a share moves over time."""
 
 from datetime import date
+from math import erfc, sqrt
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -45,8 +46,6 @@ class ChangeTest(BaseModel):
 
 
 def change_test(days: NDArray[Any], holds: NDArray[np.bool_]) -> ChangeTest | None:
-    from scipy.special import ndtr
-
     outcomes, days = holds[days != 0].astype(float), days[days != 0]
     if len(days) < _FEWEST_TESTED or not outcomes.var():
         return None
@@ -67,6 +66,6 @@ def change_test(days: NDArray[Any], holds: NDArray[np.bool_]) -> ChangeTest | No
         change_per_year=slope,
         low=low,
         high=high,
-        p_value=2 * ndtr(-abs(slope) / error),
+        p_value=erfc(abs(slope) / error / sqrt(2)),
         direction="rising" if low > 0 else "falling" if high < 0 else "no clear change",
     )

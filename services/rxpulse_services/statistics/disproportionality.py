@@ -1,5 +1,6 @@
 """Whether a drug's reviews report a side effect more often than other drugs' do."""
 
+from math import lgamma
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ _FALSE_DISCOVERY_RATE = 0.05
 _FEWEST_REPORTS = 3
 # Longer reviews mention more of everything, which alone can raise a ratio a little.
 _LOWEST_RATIO = 1.5
+_log_factorial = np.vectorize(lambda n: lgamma(n + 1), otypes=[float])
 
 
 class Ratio(BaseModel):
@@ -32,10 +34,31 @@ class Disproportionality(BaseModel):
 
 
 def excess_p(counts: Any, n: int, other_counts: Any, other_n: int) -> NDArray[np.float64]:
-    """Fisher's one-sided p for each count, that the first share is the higher."""
-    from scipy.stats import hypergeom  # slow to import, so only the answers that test anything wait for it
+    """Fisher's one-sided p for each count, that the first share is the higher.
 
-    return np.atleast_1d(hypergeom.sf(counts - 1, n + other_n, counts + other_counts, n))
+    It sums the hypergeometric distribution's nearer tail. Importing `scipy.stats` would add a third of a second.
+    """
+    a, c = (np.atleast_1d(cells).astype(float) for cells in (counts, other_counts))
+    b, d = n - a, other_n - c
+    above = a * d > b * c
+    # The other tail starts one report lower. With the columns swapped, it too runs upwards.
+    table = np.where(above, [a, b, c, d], [b + 1, a - 1, d - 1, c + 1])
+    possible = (table >= 0).all(axis=0)
+    a, b, c, d = table = table.clip(min=0)
+    margins = _log_factorial(np.array([a + b, c + d, a + c, b + d])).sum(axis=0)
+    first = np.exp(margins - _log_factorial(table).sum(axis=0) - _log_factorial(a + b + c + d))
+    spread = np.sqrt((1 / (1 / (table + 1)).sum(axis=0)).max(initial=0))
+    steps = np.arange(int(10 * spread) + 30)[:, None]
+    ratios = (b - steps).clip(min=0) * (c - steps).clip(min=0) / ((a + steps + 1) * (d + steps + 1))
+    tail = possible * first * (1 + ratios.cumprod(axis=0).sum(axis=0))
+    return np.asarray(np.where(above, tail, 1 - tail).clip(0, 1))
+
+
+def _q_values(p: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Benjamini and Hochberg's."""
+    falling, q = np.argsort(-p), np.empty(len(p))
+    q[falling] = np.minimum.accumulate(p[falling] * len(p) / np.arange(len(p), 0, -1))
+    return q
 
 
 def disproportionality(
@@ -43,7 +66,6 @@ def disproportionality(
 ) -> list[Disproportionality]:
     """For each concept, from how many of each side's reviews report it. Neither side may be empty."""
     from scipy.special import gammaincinv
-    from scipy.stats import false_discovery_control
 
     cells = np.array([counts, n - counts, background, background_n - background], dtype=float)
     a, b, c, d = cells + 0.5 * (cells == 0).any(axis=0)  # Haldane's correction keeps the ratios finite
@@ -52,7 +74,7 @@ def disproportionality(
     expected = n * (counts + background) / (n + background_n) + 0.5
     ic, ic025 = np.log2((counts + 0.5) / expected), np.log2(gammaincinv(counts + 0.5, 0.025) / expected)
     p = excess_p(counts, n, background, background_n)
-    q = false_discovery_control(p)
+    q = _q_values(p)
     signal = (
         (counts >= _FEWEST_REPORTS) & (prr[:, 0] >= _LOWEST_RATIO) & (ic025 > 0) & (q < _FALSE_DISCOVERY_RATE)
     )
