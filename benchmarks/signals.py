@@ -8,7 +8,6 @@ from rxpulse_ml.side_effects.vocabulary import concepts
 from rxpulse_services.alerts.detection import SENTIMENT, Reports, find_shifts
 from rxpulse_services.alerts.raising import QUIET_DAYS, history_of
 from rxpulse_services.drugs import side_effects
-from rxpulse_services.drugs.side_effects import concept_counts
 from rxpulse_services.facts.snapshot import current_facts
 from rxpulse_services.startup import open_store
 from rxpulse_services.statistics.disproportionality import disproportionality
@@ -19,6 +18,10 @@ KNOWN = {
     "atorvastatin": "muscle pain",
     "quetiapine": "weight gain",
 }
+
+
+def concept_counts(facts, ids):
+    return facts.findings["side_effect"].within(ids).counts()
 
 
 def signals(facts, ids, drugs) -> tuple[int, str]:

@@ -1,7 +1,8 @@
 """Statements whose fast or safe form differs between the two databases."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, repeat
 from operator import is_not
 from typing import Any
@@ -74,6 +75,20 @@ def refresh_statistics(connection: Connection, *tables: Table) -> None:
     """Tell the planner about rows just loaded; autovacuum would take a minute to notice them."""
     if connection.dialect.name == "postgresql":
         connection.exec_driver_sql(f"ANALYZE {', '.join(table.name for table in tables)}")
+
+
+@contextmanager
+def scan_lightly(connection: Connection) -> Iterator[None]:
+    """For reading much just once. SQLite's cache would keep it in this process's memory."""
+    if connection.dialect.name != "sqlite":
+        yield
+        return
+    usual = connection.exec_driver_sql("PRAGMA cache_size").scalar_one()
+    connection.exec_driver_sql("PRAGMA cache_size=-2000")
+    try:
+        yield
+    finally:
+        connection.exec_driver_sql(f"PRAGMA cache_size={usual}")
 
 
 def _for_sqlite(column: ColumnElement[Any], values: Collection[Any]) -> Collection[Any]:

@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from rxpulse_ml.errors import InvalidInputError
@@ -24,8 +25,8 @@ class Background(BaseModel):
 
 def background_of(
     selection: Selection, ids: Ids, against: Against, drug_class: str | None = None
-) -> tuple[Background, Ids]:
-    """For the selection's reviews `ids`: the other drugs' reviews that have been read."""
+) -> tuple[Background, NDArray[np.bool_]]:
+    """For the selection's reviews `ids`: by id, the other drugs' reviews that have been read."""
     conditions, named = list[str](), ", ".join(selection.filters.condition)
     if drug_class and against in ("all", "condition"):
         raise InvalidInputError(
@@ -33,7 +34,7 @@ def background_of(
         )
     if against == "condition":
         conditions = selection.filters.condition or _main_conditions(selection, ids)
-        others = selection.background(condition=conditions) if conditions else ids[:0]
+        others = selection.background(condition=conditions) if conditions else selection.facts.mask(ids[:0])
         description, named = (
             "Other drugs",
             ", ".join(conditions) or "the same condition, which no review names",
@@ -52,13 +53,13 @@ def background_of(
             selection.background(outside=drug_class),
             f"Drugs outside the class {drug_class}",
         )
-    others = others[selection.facts["read"].take(others)]
+    others = others & selection.facts["read"]
     return Background(
         against=against,
         description=f"{description} for {named}" if named else description,
         conditions=conditions,
         drug_class=drug_class,
-        reviews=len(others),
+        reviews=np.count_nonzero(others),
     ), others
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 from pydantic import BaseModel, Field
 
 from rxpulse_ml.story.findings import COURSE_STATUSES, REASONS
@@ -75,13 +76,15 @@ def course(selection: Selection, _: NoOptions | None = None) -> Course:
 
 
 def _other_drugs(selection: Selection) -> OtherDrugs:
-    facts = selection.facts
-    read = Cohort(facts, facts.findings["course"].read_among(selection.background()), "", {})
-    stopped = read.having("course", "stopped")
+    found = selection.facts.findings
+    read = selection.background() & found["course"].read
+    stopped = read & found["course"].of(["stopped"]).mask()
+    counts = dict(zip(found["reason"].names, found["reason"].counts_within(stopped).tolist(), strict=True))
+    n, stops = np.count_nonzero(read), np.count_nonzero(stopped)
     return OtherDrugs(
-        reviews=len(read.ids),
-        stopped=share_of(len(stopped.ids), len(read.ids)),
-        reasons={tally.name: tally.share for tally in stopped.tallies("reason", always=REASONS)},
+        reviews=n,
+        stopped=share_of(stops, n),
+        reasons={name: share_of(counts[name], stops) for name in sorted(counts, key=lambda r: -counts[r])},
     )
 
 

@@ -51,8 +51,8 @@ def group_reviews(selection: Selection, by: Sequence[Dimension]) -> tuple[NDArra
     members, groups = np.zeros(len(selection.ids), dtype=np.intp), [Group({}, selection.filters.given())]
     for dimension in dict.fromkeys(by):
         codes, names = _codes(selection.pool, selection.ids, dimension)
-        values, codes = np.unique(codes, return_inverse=True)
-        cells, members = np.unique(members * len(values) + codes, return_inverse=True)
+        values, codes = _numbered(codes)
+        cells, members = _numbered(members * len(values) + codes)
         if len(cells) > MAX_GROUPS:
             raise InvalidInputError(f"That makes over {MAX_GROUPS:,} groups. Filter, or group by less.")
         pairs = (divmod(cell, len(values)) for cell in cells.tolist())
@@ -66,6 +66,15 @@ def within_period(filters: FilterValues, number: int, interval: Interval) -> Fil
         "since": max(first, filters.get("since", first)),
         "until": min(last, filters.get("until", last)),
     }
+
+
+def _numbered(codes: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """The distinct codes, and each one's place among them. Codes that lie close together need no sorting."""
+    lowest = int(codes.min(initial=0))
+    if int(codes.max(initial=0)) - lowest > 10 * len(codes):
+        return np.unique(codes, return_inverse=True)
+    present = np.bincount(above := codes.astype(np.intp) - lowest) > 0
+    return np.flatnonzero(present) + lowest, (present.cumsum() - 1).take(above)
 
 
 def _codes(pool: Pool, ids: Ids, dimension: Dimension) -> tuple[NDArray[Any], list[str]]:

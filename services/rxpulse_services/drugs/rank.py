@@ -49,7 +49,7 @@ def select_condition(store: Store, condition: str, filters: Filters) -> Selectio
 
 def ranking(selection: Selection, paging: Paging) -> Ranking:
     facts, filters, names = selection.facts, selection.filters, list(selection.facts.drugs)
-    ids, drugs = selection.by_drug()
+    ids, drugs = selection.by_drug
     counts = star_counts(facts, ids, filters.aspect, drugs, len(names))
     rated = np.flatnonzero(counts.any(axis=1))
     sizes = counts.sum(axis=1)

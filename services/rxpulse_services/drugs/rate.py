@@ -19,7 +19,7 @@ from rxpulse_services.drugs.view import View
 from rxpulse_services.readers.terms import kind_named
 from rxpulse_services.reviews.filters import Filters, FilterValues
 from rxpulse_services.reviews.finding_filters import with_finding
-from rxpulse_services.reviews.narrowing import findings_named
+from rxpulse_services.reviews.narrowing import named_among
 from rxpulse_services.reviews.selection import Selection
 from rxpulse_services.statistics.shares import share_of
 
@@ -51,7 +51,7 @@ class Rate(SubjectAnswer, Tally):
 def rate(selection: Selection, options: RateOptions) -> Rate:
     kind, facts = kind_named(options.kind).name, selection.facts
     read = Cohort.read_for(selection, kind)
-    holds = findings_named(facts, kind, *options.of).mask().take(read.ids)
+    holds = named_among(read.findings(kind), kind, *options.of).mask().take(read.ids)
     return Rate(
         **dict(
             read.tally(" or ".join(options.of), int(holds.sum()), _narrowed(read.given, kind, options.of))
@@ -66,7 +66,7 @@ def rate(selection: Selection, options: RateOptions) -> Rate:
 
 def rates_by(selection: Selection, kind: str, words: Sequence[str], by: Sequence[Any]) -> list[GroupRate]:
     """For each group that has reviews which were read."""
-    found, ids = findings_named(selection.facts, kind, *words), selection.ids
+    found, ids = named_among(selection.pool.findings(kind), kind, *words), selection.ids
     members, groups = group_reviews(selection, by)
     totals, counts = (
         np.bincount(members[rows.take(ids)], minlength=len(groups)).tolist()

@@ -1,7 +1,7 @@
 """The drugs whose reviewers most often report a side effect."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from pydantic import Field
@@ -16,6 +16,7 @@ from rxpulse_services.drugs.tallies import Cohort, Tally, tally_grid, tally_row
 from rxpulse_services.drugs.view import View
 from rxpulse_services.readers.story import concepts_named
 from rxpulse_services.reviews.filters import Filters
+from rxpulse_services.reviews.narrowing import findings_named
 from rxpulse_services.reviews.selection import Selection, select_all
 from rxpulse_services.statistics.shares import share_of
 
@@ -50,12 +51,11 @@ def reporting_drugs(selection: Selection, paging: Paging) -> ReportingDrugs:
     assert isinstance(selection, _AboutTerm)
     facts, concepts = selection.facts, concepts_named(selection.term)
     read = Cohort.read_for(selection, "side_effect")
-    reporting = read.having("side_effect", selection.term)
-    ids, drugs = selection.by_drug()
-    totals, counts = (
-        np.bincount(drugs[facts.mask(cohort.ids).take(ids)], minlength=len(facts.drugs))
-        for cohort in (read, reporting)
-    )
+    named = replace(read, among=lambda kind: findings_named(facts, kind, selection.term))
+    reporting = named.having("side_effect", selection.term)
+    ids, drugs = selection.by_drug
+    totals = selection.read_by_drug("side_effect")
+    counts = np.bincount(drugs[facts.mask(reporting.ids)[ids]], minlength=len(facts.drugs))
     codes, usual = np.flatnonzero(counts), _PRIOR_REVIEWS * (len(reporting.ids) + 0.5) / (len(read.ids) + 1)
     lows = betaincinv(usual + counts[codes], _PRIOR_REVIEWS - usual + (totals - counts)[codes], 0.025)
     ranked = sorted(zip(lows.tolist(), codes.tolist(), strict=True), key=lambda entry: -entry[0])

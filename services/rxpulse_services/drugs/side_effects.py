@@ -18,7 +18,6 @@ from rxpulse_services.drugs.rows import Record, flat
 from rxpulse_services.drugs.summaries import Counted, one_group, reviews_link, star_counts
 from rxpulse_services.drugs.tallies import Cohort, Tally, tally_grid
 from rxpulse_services.drugs.view import View
-from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.finding_filters import with_finding
 from rxpulse_services.reviews.quotations import Quotation, quotations
@@ -72,55 +71,58 @@ def side_effects(selection: Selection, options: SideEffectOptions) -> SideEffect
     facts, selected, aspect = selection.facts, selection.ids, selection.filters.aspect
     ids = facts.findings["side_effect"].read_among(selected)
     given = {"status": "read"} | selection.filters.given()
-    found = facts.findings["side_effect"].within(ids)
+    found = selection.pool.findings("side_effect").within(ids)
     counts = found.counts()
     background, others = background_of(selection, ids, options.against, options.drug_class)
     unusual: list[Any] = [None] * len(counts)
-    if len(ids) and len(others):
-        unusual = disproportionality(counts, len(ids), concept_counts(facts, others), len(others))
+    if len(ids) and background.reviews:
+        usual = facts.findings["side_effect"].counts_within(others)
+        unusual = disproportionality(counts, len(ids), usual, background.reviews)
     stars = star_counts(facts, found.reviews, aspect, found.values.astype(np.intp), len(counts))
     [all_stars] = star_counts(facts, ids, aspect, one_group(ids), 1)
-    effects = [
-        SideEffect(
-            concept=concept,
-            body_system=concepts().get(concept, "other"),  # an outgoing reader may know other concepts
-            serious=concept in groups()["serious"],
-            reviews=counts[code],
-            share=share_of(counts[code], len(ids)),
-            disproportionality=unusual[code],
-            **_ratings(stars[code], all_stars),
-            **reviews_link(selection.subject.name, with_finding(given, "side_effect", concept)),
-        )
-        for code, concept in enumerate(found.names)
-        if counts[code]
-    ]
-    page = page_by_rank(
-        sorted(effects, key=lambda effect: _order(effect, options.sort)), options.limit, options.cursor
-    )
-    said = quotations(selection.pool.store, found, "side_effect", [effect.concept for effect in page.items])
-    for effect, examples in zip(page.items, said, strict=True):
-        effect.quotations = examples
+    names, read = found.names, Cohort(facts, ids, selection.subject.name, given)
+
+    def order(code: int) -> tuple[float, int, str]:
+        first = 0.0
+        if options.sort == "impact":
+            first = _ratings(stars[code], all_stars)["impact"] or 0
+        elif options.sort == "signal":
+            first = -unusual[code].ic025 if unusual[code] else 0
+        elif options.sort == "serious":
+            first = -(names[code] in groups()["serious"])
+        return first, -counts[code], names[code]
+
+    def tally(code: int) -> Tally:
+        return read.tally(names[code], int(counts[code]), with_finding(given, "side_effect", names[code]))
+
+    reported = np.flatnonzero(counts).tolist()
+    serious = [tally(code) for code in reported if names[code] in groups()["serious"]]
+    page = page_by_rank(sorted(reported, key=order), options.limit, options.cursor)
+    said = quotations(selection.pool.store, found, "side_effect", [names[code] for code in page.items])
     return SideEffects(
-        **dict(page),
+        items=[
+            SideEffect(
+                concept=names[code],
+                body_system=concepts().get(names[code], "other"),  # an outgoing reader may know others
+                serious=names[code] in groups()["serious"],
+                disproportionality=unusual[code],
+                quotations=examples,
+                **_ratings(stars[code], all_stars),
+                **tally(code).model_dump(exclude={"name", "of"}),
+            )
+            for code, examples in zip(page.items, said, strict=True)
+        ],
+        next_cursor=page.next_cursor,
         aspect=aspect,
         reviews=len(ids),
         waiting=int(np.count_nonzero(facts["status"].take(selected))) - len(ids),
         background=background,
-        serious=[
-            t
-            for t in Cohort(facts, ids, selection.subject.name, given).tallies("side_effect")
-            if t.name in groups()["serious"]
-        ],
+        serious=sorted(serious, key=lambda one: (-one.reviews, one.name)),
         withdrawal=Cohort.read_for(selection, "withdrawal_effect").tallies("withdrawal_effect"),
         wanted=Cohort.read_for(selection, "wanted_effect").tallies("wanted_effect"),
         **reviews_link(selection.subject.name, given),
         **about(selection, ids, "everything"),
     )
-
-
-def concept_counts(facts: Facts, ids: Ids) -> NDArray[np.intp]:
-    """How many of these reviews report each concept."""
-    return facts.findings["side_effect"].within(ids).counts()
 
 
 def _ratings(having: NDArray[np.intp], everyone: NDArray[np.intp]) -> dict[str, Any]:
@@ -135,17 +137,6 @@ def _ratings(having: NDArray[np.intp], everyone: NDArray[np.intp]) -> dict[str, 
         "impact": change.difference * having.sum() / everyone.sum() if change else None,
         "share_of_negative": share_of(having[0], everyone[0]),
     }
-
-
-def _order(effect: SideEffect, sort: str) -> tuple[float, int, str]:
-    unusual = effect.disproportionality
-    first = {
-        "reviews": 0,
-        "impact": effect.impact or 0,
-        "signal": -unusual.ic025 if unusual else 0,
-        "serious": -effect.serious,
-    }[sort]
-    return first, -effect.reviews, effect.concept
 
 
 def _rows(found: SideEffects) -> Iterator[Record]:

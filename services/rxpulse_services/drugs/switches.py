@@ -1,13 +1,14 @@
 """Where a drug's writers go, and where they come from."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 import numpy as np
 from pydantic import Field
 
 from rxpulse_services.drugs.summaries import reviews_link
 from rxpulse_services.drugs.tallies import Cohort, Tally
-from rxpulse_services.facts.snapshot import Ids
+from rxpulse_services.facts.findings import places_of
+from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.reviews.finding_filters import with_finding
 from rxpulse_services.reviews.selection import Selection
 from rxpulse_services.statistics.shares import share_of
@@ -26,7 +27,7 @@ class Switch(Tally):
 def switches(cohort: Cohort, kind: str) -> list[Switch]:
     """Those that the cohort's own reviews tell of. `kind` is `switched_from` or `switched_to`."""
     found = cohort.findings(kind)
-    reasons = _reasons(cohort, kind, found.reviews, found.values, found.details)
+    reasons = _reasons(cohort.facts, kind, found.reviews, found.values, found.details)
     return [
         Switch(**dict(tally), reasons=reasons[found.names.index(tally.name)])
         for tally in cohort.tallies(kind, _MOST_SWITCHES)
@@ -43,15 +44,13 @@ def switches_told_elsewhere(selection: Selection, kind: str) -> list[Switch]:
         return []
     [drug], everything = subject.drugs, selection.everything()
     named = facts.findings[kind].of([drug])
-    ids, drugs = everything.by_drug()
-    read = facts.findings[kind].read.take(ids) & (drugs != facts.drugs.get(drug, -1))
-    telling = read & named.mask().take(ids)
-    totals, counts = (np.bincount(drugs[rows], minlength=len(facts.drugs)) for rows in (read, telling))
+    ids, drugs = everything.by_drug
+    telling = places_of(named.reviews, ids)
+    telling = telling[drugs[telling] != facts.drugs.get(drug, -1)]
+    ids, drugs, totals = ids[telling], drugs[telling], everything.read_by_drug(kind)
+    counts = np.bincount(drugs, minlength=len(facts.drugs))
     given = with_finding(everything.filters.given() | {"read_for": kind}, kind, drug)
-    details = named.details.take(named.reviews.searchsorted(ids[telling]))
-    reasons = _reasons(
-        Cohort(facts, np.unique(ids[telling]), "", given), kind, ids[telling], drugs[telling], details
-    )
+    reasons = _reasons(facts, kind, ids, drugs, named.details.take(named.reviews.searchsorted(ids)))
     names = list(facts.drugs)
     return [
         Switch(
@@ -67,17 +66,17 @@ def switches_told_elsewhere(selection: Selection, kind: str) -> list[Switch]:
     ]
 
 
-def _reasons(cohort: Cohort, kind: str, ids: Ids, keys: Ids, details: Ids) -> dict[int, dict[str, int]]:
+def _reasons(facts: Facts, kind: str, ids: Ids, keys: Ids, details: Ids) -> dict[int, dict[str, int]]:
     """For each key. Leaving the reviewed drug has the review's reasons, and leaving another the switch's."""
-    counts = defaultdict[int, Counter[str]](Counter)
     if kind == "switched_from":
-        names = cohort.facts.findings[kind].detail_names
-        for key, detail in zip(keys.tolist(), details.tolist(), strict=True):
-            counts[key].update([names[detail]] if detail else [])
+        names, keys, reasons = facts.findings[kind].detail_names, keys[details != 0], details[details != 0]
     else:
-        stops, own = cohort.findings("reason"), defaultdict[int, list[str]](list)
-        for review, value in zip(stops.reviews.tolist(), stops.values.tolist(), strict=True):
-            own[review].append(stops.names[value])
-        for key, review in zip(keys.tolist(), ids.tolist(), strict=True):
-            counts[key].update(own[review])
-    return {key: dict(counted.most_common()) for key, counted in counts.items()}
+        stops = facts.findings["reason"]
+        each = stops.reviews.searchsorted(ids, side="right") - stops.reviews.searchsorted(ids)
+        names, keys, reasons = stops.names, keys.repeat(each), stops.values[places_of(ids, stops.reviews)]
+    cells, counts = np.unique(keys.astype(np.int64) * len(names) + reasons, return_counts=True)
+    counted = defaultdict[int, dict[str, int]](dict)
+    for place in np.argsort(-counts, kind="stable").tolist():
+        key, reason = divmod(int(cells[place]), len(names))
+        counted[key][names[reason]] = int(counts[place])
+    return counted

@@ -1,8 +1,7 @@
 """How many reviews have each finding of a kind, each count with the way to its reviews."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from pydantic import Field
@@ -12,11 +11,11 @@ from rxpulse_services.drugs.display import Grid, interval
 from rxpulse_services.drugs.rows import Record, flat
 from rxpulse_services.drugs.summaries import Counted, ReviewsLink, reviews_link
 from rxpulse_services.facts.building import UNRATED
-from rxpulse_services.facts.findings import Findings
+from rxpulse_services.facts.findings import Findings, once_each
 from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.reviews.filters import FilterValues
 from rxpulse_services.reviews.finding_filters import with_finding
-from rxpulse_services.reviews.narrowing import findings_named
+from rxpulse_services.reviews.narrowing import named_among
 from rxpulse_services.reviews.selection import Selection
 from rxpulse_services.statistics.shares import Share, share_of
 
@@ -35,25 +34,28 @@ class Cohort:
     ids: Ids
     subject: str
     given: FilterValues
+    among: Callable[[str], Findings] | None = None  # for each kind, some findings that include its own
+    _findings: dict[str, Findings] = field(default_factory=dict, init=False)
 
     @classmethod
     def read_for(cls, selection: Selection, kind: str) -> "Cohort":
         ids = selection.facts.findings[kind].read_among(selection.ids)
-        return cls(
-            selection.facts, ids, selection.subject.name, selection.filters.given() | {"read_for": kind}
-        )
+        given = selection.filters.given() | {"read_for": kind}
+        return cls(selection.facts, ids, selection.subject.name, given, selection.pool.findings)
 
     @property
     def link(self) -> ReviewsLink:
         return reviews_link(self.subject, self.given)
 
     def findings(self, kind: str) -> Findings:
-        found = self.facts.findings[kind]
-        return found.where(self._mask.take(found.reviews))
+        if kind not in self._findings:
+            wider = self.among(kind) if self.among else self.facts.findings[kind]
+            self._findings[kind] = wider.within(self.ids)
+        return self._findings[kind]
 
     def having(self, kind: str, word: str) -> "Cohort":
         """`word` is a value, or stands for several."""
-        ids = self.ids[findings_named(self.facts, kind, word).mask().take(self.ids)]
+        ids = once_each(named_among(self.findings(kind), kind, word).reviews)
         return replace(self, ids=ids, given=with_finding(self.given, kind, word))
 
     def share_of(self, whole: "Cohort", name: str) -> Tally:
@@ -77,10 +79,6 @@ class Cohort:
         """Of the stars."""
         labels = self.facts[aspect].take(self.ids)
         return share_of(int((labels == LABELS.index("positive")).sum()), int((labels != UNRATED).sum()))
-
-    @cached_property
-    def _mask(self) -> "np.ndarray":
-        return self.facts.mask(self.ids)
 
 
 def waiting(selection: Selection, read: Cohort) -> int:

@@ -12,11 +12,12 @@ from sqlalchemy import Connection, select
 from rxpulse_ml.features.arrays import Arrays
 from rxpulse_ml.labels import ASPECTS, LABELS, label_of
 from rxpulse_services.db.blocks import BLOCK_SIZE, in_block
+from rxpulse_services.db.bulk import is_one_of
 from rxpulse_services.db.tables.analysis import PROBABILITIES, scores
 from rxpulse_services.db.tables.reviews import review_listings, reviews
 from rxpulse_services.facts import adverts
 from rxpulse_services.facts.findings import finding_arrays
-from rxpulse_services.readers.stored import load_findings, read_contexts
+from rxpulse_services.readers.stored import Among, load_findings, read_contexts
 from rxpulse_services.readers.versions import Versions
 
 # Raise it with any change to what a block holds, the rules for adverts included. Blocks are then built anew.
@@ -49,12 +50,16 @@ def part_of(array: str) -> str:
     return array if is_by_review(array) else re.split("[.]|(?<=^link)_", array)[0] + "."
 
 
-def build_block(connection: Connection, number: int, model_id: int, readers: Versions) -> Block:
+def build_block(
+    connection: Connection, number: int, model_id: int, readers: Versions, only: Sequence[int] = ()
+) -> Block:
+    """With `only`, as if it held no other reviews."""
     first = number * BLOCK_SIZE
+    among = partial(is_one_of, connection, values=only) if only else partial(in_block, number=number)
     own = ("id", "day", "text", "text_hash", "match_key", "verdict", "site_id", "scale", "helpful_votes")
     fields = (*own, "fields", *ASPECTS, *TRAITS)
     query = select(*(reviews.c[field] for field in fields))
-    rows = connection.execute(query.where(in_block(reviews.c.id, number), adverts.NOT_ERASED)).all()
+    rows = connection.execute(query.where(among(reviews.c.id), adverts.NOT_ERASED)).all()
     column: dict[str, Any] = dict(
         zip(fields, zip(*rows, strict=True) if rows else [()] * len(fields), strict=True)
     )
@@ -84,12 +89,12 @@ def build_block(connection: Connection, number: int, model_id: int, readers: Ver
     for trait, values in names.items():
         code = {value: index for index, value in enumerate(values)}
         arrays[trait] = spread([code[value] for value in column[trait]], np.int16)
-    arrays |= _scores(connection, number, model_id, arrays["status"])
-    found, words = _findings(connection, number, readers)
+    arrays |= _scores(connection, among, model_id, arrays["status"])
+    found, words = _findings(connection, among, readers)
     kept, words["field.pair"] = _kept_fields(column["id"], column["fields"])
     meanings: dict[str, list[Any]] = dict([*names.items(), *words.items()])
     block = Block()
-    for name, array in (arrays | kept | _links(connection, number, column["id"]) | found).items():
+    for name, array in (arrays | kept | _links(connection, among, column["id"]) | found).items():
         part = block.setdefault(part_of(name), Part({}, {}))
         part.arrays[name] = array
         if name in meanings:
@@ -119,12 +124,10 @@ def _kept_fields(ids: Sequence[int], stored: Sequence[str | None]) -> tuple[Arra
     return {"field.review": table[:, 0].copy(), "field.pair": table[:, 1].copy()}, list(codes)
 
 
-def _scores(connection: Connection, number: int, model_id: int, status: Any) -> Arrays:
+def _scores(connection: Connection, among: Among, model_id: int, status: Any) -> Arrays:
     """Also brings `status` up to date."""
     query = select(scores.c.review_id, scores.c.trained_on, *(scores.c[name] for name in PROBABILITIES))
-    rows = connection.execute(
-        query.where(scores.c.model_id == model_id, in_block(scores.c.review_id, number))
-    )
+    rows = connection.execute(query.where(scores.c.model_id == model_id, among(scores.c.review_id)))
     table = np.array([*map(tuple, rows)], dtype=np.float64).reshape(-1, 2 + len(PROBABILITIES))  # NULL is NaN
     places = table[:, 0].astype(np.int64) % BLOCK_SIZE
     status[places] = np.where(np.isnan(table[:, 2]), STATUSES.index("refused"), STATUSES.index("scored"))
@@ -134,17 +137,16 @@ def _scores(connection: Connection, number: int, model_id: int, status: Any) -> 
     return {"trained_on": trained_on, "probabilities": probabilities}
 
 
-def _links(connection: Connection, number: int, present: Sequence[int]) -> Arrays:
+def _links(connection: Connection, among: Among, present: Sequence[int]) -> Arrays:
     """Sorted by review. An erased review keeps its links in the database, but has none here."""
     query = select(review_listings.c.review_id, review_listings.c.listing_id)
-    rows = connection.execute(query.where(in_block(review_listings.c.review_id, number)))
+    rows = connection.execute(query.where(among(review_listings.c.review_id)))
     links = np.array(sorted(map(tuple, rows)), dtype=np.int32).reshape(-1, 2)
     links = links[np.isin(links[:, 0], present)]
     return {"link_review": links[:, 0].copy(), "link_listing": links[:, 1].copy()}
 
 
-def _findings(connection: Connection, number: int, readers: Versions) -> tuple[Arrays, dict[str, list[str]]]:
-    among = partial(in_block, number=number)
+def _findings(connection: Connection, among: Among, readers: Versions) -> tuple[Arrays, dict[str, list[str]]]:
     contexts, arrays, words = read_contexts(connection, among), Arrays(), dict[str, list[str]]()
     for reader in readers:
         own, named = finding_arrays(reader.kinds, load_findings(connection, reader, among, contexts))

@@ -1,6 +1,8 @@
 """The blocks' arrays joined into arrays over all reviews, each when it is first used."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from math import prod
+from mmap import ACCESS_COPY, mmap
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -20,8 +22,9 @@ Fetch = Callable[[str], Iterable[tuple[int, Arrays]]]  # a part of each block, i
 class Columns(dict[str, NDArray[Any]]):
     """The reviews of a block that is not fetched have zeros, and no links."""
 
-    def __init__(self, size: int, fetch: Fetch) -> None:
+    def __init__(self, size: int, fetch: Fetch, *, whole: bool = True) -> None:
         self.size, self._fetch, self._lock = size, fetch, Lock()
+        self._zeros = np.zeros if whole else _untouched_zeros
 
     def __missing__(self, name: str) -> NDArray[Any]:
         with self._lock:
@@ -38,7 +41,7 @@ class Columns(dict[str, NDArray[Any]]):
         for number, arrays in fetched:
             for name, own in arrays.items():
                 if name not in whole:
-                    whole[name] = np.zeros((self.size, *own.shape[1:]), own.dtype)
+                    whole[name] = self._zeros((self.size, *own.shape[1:]), own.dtype)
                 place = whole[name][number * BLOCK_SIZE : (number + 1) * BLOCK_SIZE]
                 place[:] = own
                 arrays[name] = place
@@ -51,6 +54,24 @@ class Columns(dict[str, NDArray[Any]]):
             for arrays in parts:
                 arrays[name] = whole[name][start : (start := start + len(arrays[name]))]
         return whole
+
+
+def _untouched_zeros(shape: tuple[int, ...], kind: np.dtype[Any]) -> NDArray[Any]:
+    """They take memory only where they are written. NumPy's own come in pages of 2 MB."""
+    return np.frombuffer(mmap(-1, prod(shape) * kind.itemsize, access=ACCESS_COPY), kind).reshape(shape)
+
+
+def spliced(old: Arrays, new: Arrays, ids: Sequence[int]) -> Arrays:
+    """A block's part, with what `new` holds for these reviews in place of its own."""
+    if is_by_review(name := next(iter(old))):
+        places, array = np.array(ids) % BLOCK_SIZE, old[name].copy()
+        array[places] = new[name][places]
+        return {name: array}
+    reviews = next(name for name in old if name.endswith("review"))
+    kept = ~np.isin(old[reviews], ids)
+    joined = {name: np.concatenate([old[name][kept], new[name]]) for name in old}
+    order = joined[reviews].argsort(kind="stable")
+    return {name: array[order] for name, array in joined.items()}
 
 
 class Lazy(Mapping[K, V]):

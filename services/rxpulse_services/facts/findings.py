@@ -13,6 +13,8 @@ from rxpulse_services.readers.base import Finding
 
 Ids = NDArray[Any]  # review ids, rising
 
+_FITS_IN_CACHE = 2**16
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -30,9 +32,10 @@ class Findings:
         return np.asarray(ids[self.read.take(ids)])
 
     def within(self, ids: Ids) -> "Findings":
-        chosen = np.zeros(len(self.read), dtype=np.bool_)
-        chosen[ids] = True
-        return self.where(chosen.take(self.reviews))
+        """For a few reviews it takes time by their number, not by the store's size."""
+        if len(ids) > len(self.read) // 16:
+            return self.where(mask_of(ids, len(self.read))[self.reviews])
+        return self._at(places_of(once_each(np.sort(ids, kind="stable")), self.reviews))
 
     def of(self, names: Collection[str]) -> "Findings":
         """Those with any of these values."""
@@ -42,14 +45,24 @@ class Findings:
         return self.where(np.array([name in names for name in self.detail_names]).take(self.details))
 
     def where(self, rows: NDArray[np.bool_]) -> "Findings":
-        places = np.flatnonzero(rows)
+        return self._at(np.flatnonzero(rows))
+
+    def _at(self, rows: NDArray[np.intp]) -> "Findings":
         return replace(
             self,
-            reviews=self.reviews.take(places),
-            values=self.values.take(places),
-            details=self.details.take(places),
-            confidences=self.confidences.take(places),
+            reviews=self.reviews.take(rows),
+            values=self.values.take(rows),
+            details=self.details.take(rows),
+            confidences=self.confidences.take(rows),
         )
+
+    def counts_within(self, chosen: NDArray[np.bool_]) -> NDArray[np.intp]:
+        """`counts` for the reviews of a mask, without a copy of their findings."""
+        counts = np.zeros(len(self.names), np.intp)
+        for start in range(0, len(self.reviews), _FITS_IN_CACHE):
+            rows = slice(start, start + _FITS_IN_CACHE)
+            counts += np.bincount(self.values[rows][chosen.take(self.reviews[rows])], minlength=len(counts))
+        return counts
 
     def counts(self) -> NDArray[np.intp]:
         """For each of `names`, how many reviews have it."""
@@ -57,9 +70,27 @@ class Findings:
 
     def mask(self) -> NDArray[np.bool_]:
         """By review id: whether it has any of these findings."""
-        having = np.zeros(len(self.read), dtype=np.bool_)
-        having[self.reviews] = True
-        return having
+        return mask_of(self.reviews, len(self.read))
+
+
+def mask_of(ids: Ids, size: int) -> NDArray[np.bool_]:
+    chosen = np.zeros(size, dtype=np.bool_)
+    chosen[ids] = True
+    return chosen
+
+
+def once_each(rising: NDArray[Any]) -> NDArray[Any]:
+    first = np.ones(len(rising), np.bool_)
+    first[1:] = rising[1:] != rising[:-1]
+    return np.asarray(rising[first])
+
+
+def places_of(ids: Ids, rising: Ids) -> NDArray[np.intp]:
+    """Where each of the ids stands, as often as it does."""
+    ids = ids.astype(rising.dtype, copy=False)  # or the longer array would be converted
+    starts = rising.searchsorted(ids)
+    sizes = rising.searchsorted(ids, side="right") - starts
+    return np.asarray((starts - (sizes.cumsum() - sizes)).repeat(sizes) + np.arange(sizes.sum()))
 
 
 def findings_from(arrays: Arrays, kind: str, names: Sequence[str], details: Sequence[str]) -> Findings:

@@ -4,15 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rxpulse_ml.features.arrays import Arrays
-from rxpulse_ml.features.lookup import ABSENT, KeyTable
 
 
 def find_reposts(arrays: Arrays, link_drugs: NDArray[np.int32]) -> NDArray[np.bool_]:
     """For each link, whether an earlier review of its drug has the same text. Undated reviews come last."""
-    hashes = np.sort(arrays["long_text"])
-    repeated = np.unique(hashes[1:][(hashes[1:] == hashes[:-1]) & (hashes[1:] != 0)])
-    suspect = (KeyTable(repeated).find(arrays["long_text"]) != ABSENT) & ~arrays["advert"]
-    links = np.flatnonzero(suspect.take(arrays["link_review"]) & (link_drugs >= 0))
+    links = np.flatnonzero(_is_repeated(arrays["long_text"])[arrays["link_review"]] & (link_drugs >= 0))
+    links = links[~arrays["advert"][arrays["link_review"][links]]]
     ids = arrays["link_review"][links]
     days = arrays["day"][ids]
     order = np.lexsort((ids, days, days == 0, arrays["long_text"][ids], link_drugs[links]))
@@ -23,3 +20,12 @@ def find_reposts(arrays: Arrays, link_drugs: NDArray[np.int32]) -> NDArray[np.bo
     reposts = np.zeros(len(link_drugs), dtype=np.bool_)
     reposts[links] = (ids != ids[opens][opens.cumsum() - 1]) & ~arrays["genuine"][ids]
     return reposts
+
+
+def _is_repeated(long_texts: NDArray[np.uint64]) -> NDArray[np.bool_]:
+    """True for every hash that stands twice, and for a few that merely end like one."""
+    hashes = long_texts[long_texts != 0]
+    hashes.sort()
+    repeated = np.zeros(2**22, np.bool_)
+    repeated[hashes[1:][hashes[1:] == hashes[:-1]] % len(repeated)] = True
+    return np.asarray(repeated[long_texts.astype(np.uint32) & (len(repeated) - 1)] & (long_texts != 0))

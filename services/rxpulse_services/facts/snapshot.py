@@ -1,6 +1,6 @@
 """The facts of all reviews at one moment. Each use asks the database whether they are still current."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -19,14 +19,17 @@ from sqlalchemy import Connection, func, select
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.features.arrays import Arrays
 from rxpulse_services.db.blocks import BLOCK_SIZE
+from rxpulse_services.db.bulk import scan_lightly
+from rxpulse_services.db.changes import LAST_POSITION, ids_in
 from rxpulse_services.db.store import Store
+from rxpulse_services.db.tables.changes import changes
 from rxpulse_services.db.tables.names import listings
 from rxpulse_services.db.tables.reviews import blocks, corpus
 from rxpulse_services.facts.building import TRAITS, Trait, build_block
 from rxpulse_services.facts.codes import Codebook, Codes
-from rxpulse_services.facts.columns import Columns, Fetch, Lazy
+from rxpulse_services.facts.columns import Columns, Lazy, spliced
 from rxpulse_services.facts.conditions import ConditionIndex
-from rxpulse_services.facts.findings import Findings, Ids, finding_arrays, findings_from
+from rxpulse_services.facts.findings import Findings, Ids, finding_arrays, findings_from, mask_of, once_each
 from rxpulse_services.facts.packing import load_parts, packed_numbers
 from rxpulse_services.facts.reposts import find_reposts
 from rxpulse_services.models.registry import AGGREGATE_MODEL_ID, AggregateModel, aggregate_model
@@ -36,6 +39,8 @@ from rxpulse_services.readers.versions import Rollout, label_of, read_rollout
 from rxpulse_services.records.vocabulary import field_key
 
 __all__ = ["Codes", "Facts", "Ids", "current_facts", "facts_on_demand"]
+
+_FEW_CHANGES = 256  # more in one block are no quicker to patch in than to load it anew
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,7 @@ class Facts:
     _codebook: Codebook
     _condition_names: ConditionNames
     _findings: dict[str, Findings] = field(default_factory=dict)
+    _read_by_drug: dict[str, NDArray[np.intp]] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         match name:
@@ -99,7 +105,7 @@ class Facts:
     def link_counts(self) -> NDArray[np.bool_]:
         """Whether the link's review counts under the link's drug."""
         return np.asarray(
-            (self.link_drugs >= 0) & ~self.link_is_repost & ~self["advert"].take(self["link_review"])
+            (self.link_drugs >= 0) & ~self.link_is_repost & ~self["advert"][self["link_review"]]
         )
 
     @cached_property
@@ -143,20 +149,30 @@ class Facts:
 
     def reviews_of(self, links: NDArray[Any]) -> Ids:
         """Each review once. `links` is a mask, or rising positions."""
-        ids = self["link_review"][links]
-        return np.asarray(ids[np.diff(ids, prepend=-1) != 0])
+        return once_each(self["link_review"][links])
 
     def reviews_and_drugs_of(self, links: NDArray[Any]) -> tuple[Ids, NDArray[np.int32]]:
         """Each pair of a review and a drug's code once."""
-        cells = self["link_review"][links].astype(np.int64) << 32 | self.link_drugs[links]
-        cells.sort(kind="stable")  # quick, since they are sorted by review already
-        cells = cells[np.diff(cells, prepend=-1) != 0]
-        return (cells >> 32).astype(np.int32), cells.astype(np.int32)
+        ids, drugs = self["link_review"][links], self.link_drugs[links]
+        # Few reviews have several links, and only theirs need sorting.
+        several = np.flatnonzero(ids[1:] == ids[:-1])
+        several = np.union1d(several, several + 1)
+        drugs[several] = drugs[several][np.lexsort((drugs[several], ids[several]))]
+        first = np.ones(len(ids), np.bool_)
+        first[1:] = (ids[1:] != ids[:-1]) | (drugs[1:] != drugs[:-1])
+        return ids[first], drugs[first]
 
     def mask(self, ids: Ids) -> NDArray[np.bool_]:
-        chosen = np.zeros(self.arrays.size, dtype=np.bool_)
-        chosen[ids] = True
-        return chosen
+        return mask_of(ids, self.arrays.size)
+
+    def read_by_drug(self, kind: str) -> NDArray[np.intp]:
+        """For each drug's code, how many of the reviews that count were read for this kind."""
+        if kind not in self._read_by_drug:
+            ids, drugs = self.counted
+            self._read_by_drug[kind] = np.bincount(
+                drugs[self._read_for(kind)[ids]], minlength=len(self.drugs)
+            )
+        return self._read_by_drug[kind]
 
     @cached_property
     def _condition(self) -> NDArray[np.int32]:
@@ -202,6 +218,7 @@ class _Cache:
     facts: Facts | None = None
     held: dict[int, tuple[int, dict[str, Arrays]]] = field(default_factory=dict)  # revision and parts
     codebook: Codebook = field(default_factory=Codebook)
+    position: int = 0  # in the feed of changes, of what is held
 
 
 _caches: WeakKeyDictionary[Store, _Cache] = WeakKeyDictionary()
@@ -229,7 +246,7 @@ def facts_on_demand(store: Store, only: Sequence[int] | None = None) -> Iterator
 
     With `only`, it knows the reviews of those blocks alone. One transaction lasts throughout.
     """
-    with store.read_one_moment() as connection:
+    with store.read_one_moment() as connection, scan_lightly(connection):
         model, readers, codebook = aggregate_model(connection), read_rollout(connection), Codebook()
         last = connection.scalar(select(func.max(blocks.c.number))) or 0
         numbers = sorted(number for number in only or range(last + 1) if number <= last) or [0]
@@ -243,7 +260,8 @@ def facts_on_demand(store: Store, only: Sequence[int] | None = None) -> Iterator
             built = ((n, part, build(n)[part]) for n in numbers if n not in packed)
             return ((n, codebook.recoded(own)) for n, _, own in merge(stored, built, key=itemgetter(0)))
 
-        token = _on_demand.set((store, _facts(connection, model, readers, last + 1, fetch, codebook)))
+        columns = Columns((last + 1) * BLOCK_SIZE, fetch, whole=len(numbers) > last)
+        token = _on_demand.set((store, _facts(connection, model, readers, columns, codebook)))
         try:
             yield
         finally:
@@ -258,6 +276,13 @@ def _refreshed(connection: Connection, cached: _Cache) -> Facts:
     numbers = range(max(revisions, default=0) + 1)
     changed = [n for n in numbers if n not in held or held[n][0] != revisions.get(n, 0)]
     cached.facts = None  # until `held` is whole again
+    few = _few_changes(connection, cached.position) if held else {}
+    cached.position = connection.execute(select(LAST_POSITION)).scalar_one()
+    for number in [n for n in changed if n in few and n in held]:
+        new, old = build_block(connection, number, model.id, readers.in_use, few[number]), held[number][1]
+        parts = {name: spliced(old[name], cached.codebook.recoded(new[name]), few[number]) for name in old}
+        held[number] = revisions[number], parts
+        changed.remove(number)
     packed = packed_numbers(connection, model.id, readers.in_use) if changed else set()
     stored = load_parts(connection, [n for n in changed if n in packed], model.id, readers.in_use)
     built = (
@@ -274,16 +299,19 @@ def _refreshed(connection: Connection, cached: _Cache) -> Facts:
     def fetch(part: str) -> Iterator[tuple[int, Arrays]]:
         return enumerate(block[part] for block in now)
 
-    return _facts(connection, model, readers, len(now), fetch, cached.codebook)
+    return _facts(connection, model, readers, Columns(len(now) * BLOCK_SIZE, fetch), cached.codebook)
+
+
+def _few_changes(connection: Connection, position: int) -> dict[int, list[int]]:
+    """The reviews that have changed since, for each block where they are few."""
+    by_block = defaultdict[int, list[int]](list)
+    for row in connection.execute(select(changes).where(changes.c.position > position)):
+        by_block[row.first_id // BLOCK_SIZE] += ids_in(row)[: _FEW_CHANGES + 1]  # a row lies within one block
+    return {number: ids for number, ids in by_block.items() if len(ids) <= _FEW_CHANGES}
 
 
 def _facts(
-    connection: Connection,
-    model: AggregateModel,
-    readers: Rollout,
-    block_count: int,
-    fetch: Fetch,
-    codebook: Codebook,
+    connection: Connection, model: AggregateModel, readers: Rollout, columns: Columns, codebook: Codebook
 ) -> Facts:
     owners = connection.execute(select(listings.c.id, listings.c.name, listings.c.drug)).all()
     products = {id_: (name, drug) for id_, name, drug in owners if drug}
@@ -291,5 +319,5 @@ def _facts(
     by_listing = np.full(max((id_ for id_, _, _ in owners), default=0) + 1, -1, dtype=np.int32)
     by_listing[list(products)] = [drugs[drug] for _, drug in products.values()]
     revision = connection.execute(select(corpus.c.revision)).scalar_one()
-    columns, names = Columns(block_count * BLOCK_SIZE, fetch), condition_names(connection)
+    names = condition_names(connection)
     return Facts(revision, model, readers, columns, drugs, products, by_listing, codebook, names)

@@ -48,8 +48,11 @@ def narrow(facts: Facts, ids: Ids, filters: Filters) -> Ids:
 
 
 def findings_named(facts: Facts, kind: str, *words: str) -> Findings:
+    return named_among(facts.findings[kind], kind, *words)
+
+
+def named_among(found: Findings, kind: str, *words: str) -> Findings:
     """Those that any of the words stands for: a value, a synonym, a group, or `any`."""
-    found = facts.findings[kind]
     if ANY in map(name_key, words):
         return found
     return found.of({value for word in words for value in values_named(kinds()[kind], word, found.names)})

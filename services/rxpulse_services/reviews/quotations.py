@@ -34,13 +34,11 @@ class Quotation(BaseModel):
 
 def quotations(store: Store, found: Findings, kind: str, values: Sequence[str]) -> list[list[Quotation]]:
     """Up to three for each of the values. A review that says it only in a run-on sentence is not quoted."""
-    candidates = []
+    candidates, merits = [], found.confidences.astype(np.int64) << 32 | found.reviews
+    codes = {name: code for code, name in enumerate(found.names)}
     for place, value in enumerate(values):
-        own = found.of([value])
-        surest = np.lexsort((own.reviews, own.confidences))[::-1]
-        candidates.append(
-            own.reviews[surest[: _CANDIDATES if place < _LEADING else _CANDIDATES_LATER]].tolist()
-        )
+        surest = np.sort(merits[found.values == codes.get(value, -1)])[::-1]
+        candidates.append((surest[: _CANDIDATES if place < _LEADING else _CANDIDATES_LATER] % 2**32).tolist())
     ids = {id_ for chosen in candidates for id_ in chosen}
     query = select(reviews.c.id, reviews.c.day, reviews.c.text)
     with store.read_one_moment() as connection:

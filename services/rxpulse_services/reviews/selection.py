@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rxpulse_services.db.store import Store
+from rxpulse_services.facts.findings import Findings, mask_of
 from rxpulse_services.facts.reposts import find_reposts
 from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
 from rxpulse_services.names.brands import brand_of
@@ -57,17 +58,30 @@ class Pool:
     facts: Facts
     subject: Subject
     _matches: dict[tuple[str, ...], NDArray[np.bool_]] = field(default_factory=dict)
+    _findings: dict[str, Findings] = field(default_factory=dict)
+    is_everything: bool = False
 
     @cached_property
     def links(self) -> NDArray[np.intp]:
-        listed = self.facts["link_listing"]
-        return np.flatnonzero(np.isin(listed, np.fromiter(self.subject.listings, np.int32), kind="table"))
+        listed, own = self.facts["link_listing"], list(self.subject.listings)
+        return np.flatnonzero(mask_of(np.array(own, np.intp), max([listed.max(initial=0), *own]) + 1)[listed])
+
+    @cached_property
+    def ids(self) -> Ids:
+        """Flagged or not."""
+        return self.facts.reviews_of(self.links)
+
+    def findings(self, kind: str) -> Findings:
+        """At least those of its own reviews. They are few, so that each further step is quick."""
+        if kind not in self._findings:
+            found = self.facts.findings[kind]
+            self._findings[kind] = found if self.is_everything else found.within(self.ids)
+        return self._findings[kind]
 
     @property
     def is_waiting(self) -> bool:
         """Whether any of its texts has yet to be read."""
-        ids = self.facts["link_review"][self.links]
-        return bool(self.facts["status"].take(ids)[~self.facts["read"].take(ids)].any())
+        return bool(self.facts["status"].take(self.ids)[~self.facts["read"].take(self.ids)].any())
 
     @cached_property
     def coverage(self) -> tuple[date, date] | None:
@@ -84,8 +98,10 @@ class Pool:
         own = {name: facts[name].take(ids) for name in ("long_text", "advert", "genuine", "day")}
         return find_reposts(own | {"link_review": places}, np.zeros(len(links), dtype=np.int32))
 
-    def links_under(self, filters: Filters) -> NDArray[np.intp]:
-        """Those that `flagged` and `product` allow."""
+    def links_under(self, filters: Filters) -> NDArray[Any]:
+        """Those that `flagged` and `product` allow, as positions or as a mask."""
+        if self.is_everything and not (filters.flagged or filters.product):
+            return self.facts.link_counts
         facts, links = self.facts, self.links
         adverts = facts["advert"].take(facts["link_review"][links])
         if filters.flagged:
@@ -98,7 +114,7 @@ class Pool:
 
     def matching(self, *searches: str) -> NDArray[np.bool_]:
         if searches not in self._matches:
-            found = holding_words(self.store, self.facts.reviews_of(self.links), searches)
+            found = holding_words(self.store, self.ids, searches)
             self._matches[searches] = self.facts.mask(found)
         return self._matches[searches]
 
@@ -168,8 +184,10 @@ class Selection:
     def _shared_filters(self) -> Filters:
         return self.filters.but(product=None, only_product=None, only_brand=None, only_drug=None)
 
-    def background(self, *, within: str | None = None, outside: str | None = None, **changes: Any) -> Ids:
-        """The other drugs' reviews that pass the same filters, within or outside a class if one is named.
+    def background(
+        self, *, within: str | None = None, outside: str | None = None, **changes: Any
+    ) -> NDArray[np.bool_]:
+        """By id, the other drugs' reviews that pass the same filters, within or outside a class if named.
 
         Filters that name a part of the subject are dropped. A brand's own ingredient is no other drug.
         """
@@ -179,17 +197,36 @@ class Selection:
             select_subject(store, within, filters, facts) if within else select_all(store, filters, facts)
         )
         drugs = {*self.subject.drugs, *(self.of(outside).subject.drugs if outside else ())}
-        own = np.isin(facts.link_drugs, [facts.drugs[drug] for drug in drugs if drug in facts.drugs])
-        return others.ids[~facts.mask(facts["link_review"][own]).take(others.ids)]
+        own = np.array([*(drug in drugs for drug in facts.drugs), False])[facts.link_drugs]
+        chosen = facts.counts_anywhere if others._is_whole else facts.mask(others.ids)
+        return np.asarray(chosen & ~facts.mask(facts["link_review"][own]))
 
+    @property
+    def _is_whole(self) -> bool:
+        """Whether it is every review that counts, of which the facts keep totals."""
+        return self.pool.is_everything and self.filters.given().keys() <= {"aspect"}
+
+    def read_by_drug(self, kind: str) -> NDArray[np.intp]:
+        """For each drug's code, how many of its own selection's reviews were read for this kind."""
+        if self._is_whole:
+            return self.facts.read_by_drug(kind)
+        ids, drugs = self.by_drug
+        return np.bincount(drugs[self.facts.findings[kind].read[ids]], minlength=len(self.facts.drugs))
+
+    @cached_property
     def by_drug(self) -> tuple[Ids, NDArray[np.int32]]:
         """Each review with the code of each drug whose own selection holds it."""
         facts, filters = self.facts, self.filters
+        if self._is_whole:
+            return facts.counted
         links = self.pool.links_under(filters)
         by_listings = {trait.filter: getattr(filters, trait.filter) for trait in OF_LISTINGS.values()}
         wider = self.but(**dict.fromkeys(by_listings)) if any(by_listings.values()) else self
         chosen = facts.mask(wider.ids)
-        ids, drugs = facts.reviews_and_drugs_of(links[chosen.take(facts["link_review"][links])])
+        passing = chosen[facts["link_review"]]
+        ids, drugs = facts.reviews_and_drugs_of(
+            links & passing if links.dtype == np.bool_ else links[passing[links]]
+        )
         if wider is self:
             return ids, drugs
         # These ask what else a review is listed under, which each drug answers for itself.
@@ -216,7 +253,7 @@ def select_subject(
 def select_all(store: Store, filters: Filters | None = None, facts: Facts | None = None) -> Selection:
     facts = facts or current_facts(store)
     everything = Subject(ALL_DRUGS, {id_: name for id_, (name, _) in facts.listings.items()})
-    return Selection(Pool(store, facts, everything), filters or Filters())
+    return Selection(Pool(store, facts, everything, is_everything=True), filters or Filters())
 
 
 def period_of(facts: Facts, ids: Ids) -> tuple[date, date] | None:

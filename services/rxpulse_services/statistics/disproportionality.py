@@ -36,7 +36,7 @@ class Disproportionality(BaseModel):
 def excess_p(counts: Any, n: int, other_counts: Any, other_n: int) -> NDArray[np.float64]:
     """Fisher's one-sided p for each count, that the first share is the higher.
 
-    It sums the hypergeometric distribution's nearer tail. Importing `scipy.stats` would add a third of a second.
+    It sums the hypergeometric distribution's nearer tail, since `scipy.stats` is slow to import.
     """
     a, c = (np.atleast_1d(cells).astype(float) for cells in (counts, other_counts))
     b, d = n - a, other_n - c

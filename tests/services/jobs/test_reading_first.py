@@ -14,7 +14,9 @@ from rxpulse_services.jobs.catching_up import blocks_for, prepare
 from rxpulse_services.jobs.pulse import tick_file
 from rxpulse_services.reviews import analysis
 from rxpulse_services.reviews.asking import read_asked
+from rxpulse_services.reviews.corrections import correct_finding
 from rxpulse_services.reviews.moderation import erase_review
+from rxpulse_services.reviews.undoing import undo_import
 from tests.support.reviews import rated_rows
 
 TEXT = "It gave me a dry cough at 10 mg, so I stopped taking it."
@@ -108,3 +110,28 @@ def test_arrays_that_are_fetched_late_are_of_the_same_moment(store):
         erase_review(store, 4)
         assert (facts["link_review"] == 4).sum() == facts["read"][4] == 1
     assert view.ask(store, "a", limit=1).reviews == before - 1
+
+
+def test_facts_that_are_patched_after_each_write_equal_facts_loaded_anew(store, load):
+    def contents(facts):
+        arrays = ("status", "day", "advert", "probabilities", "satisfaction", "link_review", "link_listing")
+        found = {
+            kind: sorted(zip(own.reviews.tolist(), (own.names[code] for code in own.values), strict=True))
+            for kind, own in facts.findings.items()
+        }
+        conditions = [facts.traits["condition"].names[code] for code in facts["condition"]]
+        return [facts[name].tobytes() for name in (*arrays, "read")], found, conditions
+
+    for write in (
+        lambda: analysis.analyse_reviews(store),
+        lambda: load(rated_rows("f", 1, 1, text="It made me dizzy.", condition="Migraine")),
+        lambda: analysis.analyse_reviews(store),
+        lambda: correct_finding(store, 1, "side_effect", "cough", wrong=True),
+        lambda: erase_review(store, 2),
+        lambda: undo_import(store, 2),
+    ):
+        before = contents(current_facts(store))
+        write()
+        patched = contents(current_facts(store))
+        with facts_on_demand(store):
+            assert before != patched == contents(current_facts(store))
