@@ -8,7 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rxpulse_services.core.errors import NotFoundError
-from rxpulse_services.names.conditions import Condition, ConditionNames, condition_key, is_scrap, plain_label
+from rxpulse_services.names.conditions import (
+    Condition,
+    ConditionNames,
+    clipped,
+    condition_key,
+    is_scrap,
+    plain_label,
+)
 from rxpulse_services.names.ingredients import name_key
 from rxpulse_services.records.vocabulary import UNKNOWN
 
@@ -20,11 +27,12 @@ class ConditionIndex:
         self.labels, self._names = list(labels), names
         self.conditions = [Condition(UNKNOWN)]
         self._codes = {condition_key(UNKNOWN): 0}
+        self._unclipped = {clipped(label): label for label in self.labels if clipped(label) != label}
         self.of_label = np.array([*map(self._add, self.labels)], dtype=np.int32)
 
     def find(self, spelling: str) -> Condition | None:
         """Whether or not any review is for it."""
-        code = self._codes.get(condition_key(spelling))
+        code = self._codes.get(condition_key(self._unclipped.get(spelling, spelling)))
         return self._names.find(spelling) or (None if code is None else self.conditions[code])
 
     def code_of(self, name: str) -> int:
@@ -60,7 +68,9 @@ class ConditionIndex:
 
     def resembling(self, spelling: str) -> list[str]:
         """The names of conditions with reviews that it may be a misspelling of."""
-        close = get_close_matches(condition_key(spelling), self._spellings, 8, 0.8)
+        close = get_close_matches(
+            condition_key(spelling), self._spellings, 8, 0.8 if len(spelling) > 4 else 0.75
+        )
         return list(dict.fromkeys(self._spellings[key] for key in close))[:5]
 
     @cached_property
@@ -81,7 +91,7 @@ class ConditionIndex:
         found = self._names.find(label)
         if found is None and is_scrap(label):
             return 0
-        found = found or Condition(plain_label(label))
+        found = found or Condition(plain_label(self._unclipped.get(label, label)))
         if (code := self._codes.setdefault(condition_key(found.name), len(self.conditions))) == len(
             self.conditions
         ):

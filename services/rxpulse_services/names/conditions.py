@@ -62,11 +62,15 @@ def built_in_condition(spelling: str) -> Condition | None:
     return built_in_conditions().get(condition_key(spelling)) or _by_clipped_label().get(spelling.strip())
 
 
+def clipped(label: str) -> str:
+    """The UCI file stripped the letters of "For " from both ends: "ibromyalgia", "Bipolar Disorde"."""
+    return label.strip("For ")
+
+
 @cache
 def _by_clipped_label() -> dict[str, Condition]:
-    """The UCI file stripped the letters of "For " from both ends: "ibromyalgia", "Bipolar Disorde"."""
     return {
-        spelling.strip("For "): condition
+        clipped(spelling): condition
         for condition in built_in_conditions().values()
         for spelling in (condition.name, *condition.labels, *map(capwords, condition.synonyms))
     }

@@ -109,3 +109,8 @@ def test_a_correction_moves_reviews_at_once_and_can_be_undone(store, labelled):
     assert (total(store, "High Blood Pressure"), total(store, "hypertension")) == (3, 1)
     undo_condition_correction(store, "Moon Sickness")
     assert total(store, "migraine") == 2
+
+
+def test_a_clipped_label_joins_its_whole_one_even_if_the_table_lacks_both(store, load):
+    load([{"drug": "x", "text": c, "satisfaction": 4, "condition": c} for c in ("Moon Feve", "Moon Fever")])
+    assert [(found.name, found.reviews) for found in list_conditions(store).items] == [("Moon Fever", 2)]
