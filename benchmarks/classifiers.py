@@ -165,7 +165,9 @@ def score_file(texts: list[str], rows: int, alias: str, rate: float, folder: Pat
     with (folder / "texts.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([("id", "text")])
         csv.writer(file).writerows(enumerate(islice(cycle(texts), rows)))
-    seconds, megabytes, _ = command("score", folder / "texts.csv", "-o", folder / "out.csv", "--model", alias)
+    seconds, megabytes, _ = command(
+        "score", folder / "texts.csv", "-o", folder / "out.csv", "--model", alias, "--sentiment-only"
+    )
     print(
         f"score FILE, {alias}, {rows:,} rows: {rows / seconds:,.0f}/s, {rows / seconds / rate:.0%} of "
         f"in-process, {megabytes:.0f} MB"

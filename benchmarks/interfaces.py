@@ -33,7 +33,8 @@ def stock(corpus: Path, model: str) -> tuple[str, str, str]:
 
 def time_commands(drug: str, other: str, condition: str, folder: Path) -> None:
     for name, *arguments in (
-        *((view, drug) for view in ("drug", "trend", "side-effects", "reviews")),
+        *((view, drug) for view in ("drug", "trend", "side-effects", "course", "topics", "doses", "reviews")),
+        ("side-effect", "nausea"),
         ("compare", drug, other, "--by", "age,sex"),
         ("rank", condition),
         *((name, TEXT) for name in ("classify", "extract")),
@@ -59,6 +60,7 @@ def time_requests(drug: str, other: str, condition: str) -> None:
             "/v1/classify": {"text": TEXT},
             "/v1/classify?explain": {"text": TEXT, "explain": True},
             "/v1/batch-score": {"items": items},
+            "/v1/analyse": {"items": items[:100]},
             "/v1/side-effects/extract": {"text": TEXT},
         }
         views = (
@@ -67,10 +69,20 @@ def time_requests(drug: str, other: str, condition: str) -> None:
             "trend?interval=month",
             "side-effects",
             "side-effects?against=condition",
+            "course",
+            "topics",
+            "doses",
+            "rate?of=nausea",
         )
         paths = [f"/v1/drugs/{drug}/{view}" for view in (*views, "reviews", "reviews?q=dizzy")]
         paths += [f"/v1/compare?drugs={drug},{other}&by=age,sex", f"/v1/conditions/{condition}/drugs"]
+        paths += [f"/v1/compare/findings?drugs={drug},{other}", "/v1/side-effects/nausea/drugs"]
+        paths += [f"/v1/brief?drugs={drug}", "/v1/reviews?q=dizzy"]
         lists = (
+            "classes",
+            "imports",
+            "changes",
+            "webhooks",
             "drugs",
             "conditions",
             "reviews/flagged",

@@ -34,11 +34,11 @@ def fastest(work, repeats: int = 3):
     return min(times), result
 
 
-def command(*arguments: object):
+def command(*arguments: object, program=(RXPULSE,)):
     """Run rxpulse. Returns seconds, peak memory in MB, and its JSON."""
     started, peak = time.perf_counter(), 0.0
     with TemporaryFile() as printed:
-        process = subprocess.Popen([RXPULSE, *map(str, arguments), "--json"], stdout=printed)
+        process = subprocess.Popen([*program, *map(str, arguments), "--json"], stdout=printed)
         # The kernel's own figure for a child includes what its parent held.
         while process.poll() is None:
             peak = max(peak, resident_megabytes(process.pid, "VmHWM"))
@@ -56,9 +56,9 @@ def resident_megabytes(pid: int, field: str = "VmRSS") -> float:
 
 
 @contextmanager
-def serving():
+def serving(program=(RXPULSE,)):
     """A client of `rxpulse serve`, and its process."""
-    serve = [RXPULSE, "serve", "--port", "0", "--json"]
+    serve = [*program, "serve", "--port", "0", "--json"]
     with subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             url = json.loads(b"".join(iter(server.stdout.readline, b"}\n")) + b"}")["url"]

@@ -1,6 +1,7 @@
 """What a drug's reviewers report having had, what goes with it, and whether it is unusual."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any, Literal
 
 import numpy as np
@@ -67,7 +68,7 @@ class SideEffects(SubjectAnswer, Page[SideEffect], Counted):
     wanted: list[Tally] = Field(description="Effects that the writers welcome. These are no side effects.")
 
 
-def side_effects(selection: Selection, options: SideEffectOptions) -> SideEffects:
+def side_effects(selection: Selection, options: SideEffectOptions, *, quoting: bool = True) -> SideEffects:
     facts, selected, aspect = selection.facts, selection.ids, selection.filters.aspect
     ids = facts.findings["side_effect"].read_among(selected)
     given = {"status": "read"} | selection.filters.given()
@@ -80,7 +81,7 @@ def side_effects(selection: Selection, options: SideEffectOptions) -> SideEffect
         unusual = disproportionality(counts, len(ids), usual, background.reviews)
     stars = star_counts(facts, found.reviews, aspect, found.values.astype(np.intp), len(counts))
     [all_stars] = star_counts(facts, ids, aspect, one_group(ids), 1)
-    names, read = found.names, Cohort(facts, ids, selection.subject.name, given)
+    names, read = found.names, Cohort(facts, ids, selection.subject.name, given, selection.pool.findings)
 
     def order(code: int) -> tuple[float, int, str]:
         first = 0.0
@@ -92,13 +93,11 @@ def side_effects(selection: Selection, options: SideEffectOptions) -> SideEffect
             first = -(names[code] in groups()["serious"])
         return first, -counts[code], names[code]
 
-    def tally(code: int) -> Tally:
-        return read.tally(names[code], int(counts[code]), with_finding(given, "side_effect", names[code]))
-
     reported = np.flatnonzero(counts).tolist()
-    serious = [tally(code) for code in reported if names[code] in groups()["serious"]]
     page = page_by_rank(sorted(reported, key=order), options.limit, options.cursor)
-    said = quotations(selection.pool.store, found, "side_effect", [names[code] for code in page.items])
+    said = quotations(
+        selection.pool.store, found, "side_effect", [names[code] for code in page.items if quoting]
+    )
     return SideEffects(
         items=[
             SideEffect(
@@ -106,18 +105,20 @@ def side_effects(selection: Selection, options: SideEffectOptions) -> SideEffect
                 body_system=concepts().get(names[code], "other"),  # an outgoing reader may know others
                 serious=names[code] in groups()["serious"],
                 disproportionality=unusual[code],
-                quotations=examples,
+                quotations=examples or [],
                 **_ratings(stars[code], all_stars),
-                **tally(code).model_dump(exclude={"name", "of"}),
+                reviews=counts[code],
+                share=share_of(counts[code], len(ids)),
+                **reviews_link(selection.subject.name, with_finding(given, "side_effect", names[code])),
             )
-            for code, examples in zip(page.items, said, strict=True)
+            for code, examples in zip_longest(page.items, said)
         ],
         next_cursor=page.next_cursor,
         aspect=aspect,
         reviews=len(ids),
         waiting=int(np.count_nonzero(facts["status"].take(selected))) - len(ids),
         background=background,
-        serious=sorted(serious, key=lambda one: (-one.reviews, one.name)),
+        serious=read.tallies("side_effect", only=groups()["serious"]),
         withdrawal=Cohort.read_for(selection, "withdrawal_effect").tallies("withdrawal_effect"),
         wanted=Cohort.read_for(selection, "wanted_effect").tallies("wanted_effect"),
         **reviews_link(selection.subject.name, given),

@@ -1,6 +1,7 @@
 """Star and text shares for any grouping of reviews, each with the way back to those reviews."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, TypedDict
 from urllib.parse import quote, urlencode
 
@@ -43,9 +44,24 @@ def reviews_link(drug: str, filters: FilterValues) -> ReviewsLink:
 
 
 def reviews_urls(drugs: Sequence[str], filters: FilterValues) -> list[str]:
-    query = urlencode(filters, doseq=True)
-    subjects = ("" if drug == ALL_DRUGS else f"/drugs/{quote(drug, safe='')}" for drug in drugs)
-    return [f"/v1{subject}/reviews{query and '?'}{query}" for subject in subjects]
+    query = query_string(filters)
+    return [f"{_reviews_path(drug)}{query and '?'}{query}" for drug in drugs]
+
+
+def query_string(values: Mapping[str, Any]) -> str:
+    """As `urlencode` with `doseq`. A page has a thousand links, made of far fewer pairs."""
+    lists = ((name, value if isinstance(value, list | tuple) else [value]) for name, value in values.items())
+    return "&".join([_pair(name, str(value)) for name, listed in lists for value in listed])
+
+
+@lru_cache(maxsize=4096)
+def _pair(name: str, value: str) -> str:
+    return urlencode({name: value})
+
+
+@lru_cache(maxsize=256)
+def _reviews_path(drug: str) -> str:
+    return "/v1/reviews" if drug == ALL_DRUGS else f"/v1/drugs/{quote(drug, safe='')}/reviews"
 
 
 def summarise_parts(

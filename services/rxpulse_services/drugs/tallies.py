@@ -67,9 +67,15 @@ class Cohort:
             name=name, reviews=count, of=n, share=share_of(count, n), **reviews_link(self.subject, given)
         )
 
-    def tallies(self, kind: str, most: int | None = None, always: Collection[str] = ()) -> list[Tally]:
+    def tallies(
+        self,
+        kind: str,
+        most: int | None = None,
+        always: Collection[str] = (),
+        only: Collection[str] | None = None,
+    ) -> list[Tally]:
         """The commonest first. Those of `always` are listed even if no review has them."""
-        found = self.findings(kind)
+        found = self.findings(kind) if only is None else self.findings(kind).of(only)
         counts = found.counts()
         counted = dict.fromkeys(always, 0) | {found.names[c]: int(counts[c]) for c in np.flatnonzero(counts)}
         names = sorted(counted, key=lambda name: (-counted[name], name))[:most]

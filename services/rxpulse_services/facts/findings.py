@@ -33,7 +33,7 @@ class Findings:
 
     def within(self, ids: Ids) -> "Findings":
         """For a few reviews it takes time by their number, not by the store's size."""
-        if len(ids) > len(self.read) // 16:
+        if len(ids) > len(self.reviews) // 16:
             return self.where(mask_of(ids, len(self.read))[self.reviews])
         return self._at(places_of(once_each(np.sort(ids, kind="stable")), self.reviews))
 
