@@ -11,7 +11,7 @@ from rxpulse_services.drugs.catalog import VIEWS
 from rxpulse_services.drugs.needs import need_of
 from rxpulse_services.facts.snapshot import current_facts, facts_on_demand
 from rxpulse_services.jobs.catching_up import blocks_for, prepare
-from rxpulse_services.jobs.pulse import tick_file
+from rxpulse_services.jobs.pulse import note_alive
 from rxpulse_services.reviews import analysis
 from rxpulse_services.reviews.asking import read_asked
 from rxpulse_services.reviews.corrections import correct_finding
@@ -85,7 +85,7 @@ def test_commands_and_python_read_no_more_than_they_need(store, monkeypatch, cap
 
 
 def test_beside_a_service_an_answer_says_how_much_of_its_background_is_read(store):
-    tick_file(store.settings).touch()
+    note_alive(store)
     found = rxpulse.open().side_effects("d").answer
     assert (found.reviews, found.waiting, found.provisional) == (3, 0, True)
     assert found.notice.startswith("Provisional: 3 of the 16 texts")
