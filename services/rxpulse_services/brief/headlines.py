@@ -183,7 +183,9 @@ def commonest_effects(profile: Profile) -> Words:
 
 
 def _unusual_effects(profile: Profile) -> Words:
-    found = side_effects(profile.selection, SideEffectOptions(sort="signal", limit=_SIGNALS_SEEN))
+    found = side_effects(
+        profile.selection, SideEffectOptions(sort="signal", limit=_SIGNALS_SEEN), quoting=False
+    )
     names = [
         effect.concept
         for effect in found.items
@@ -201,7 +203,7 @@ def _such_as(tallies: list[Tally]) -> Words:
 def _serious(profile: Profile) -> Words:
     if not firm([total := profile.having("side_effect", "serious")]):
         return []
-    events = [t for t in profile.read("side_effect").tallies("side_effect") if t.name in groups()["serious"]]
+    events = profile.read("side_effect").tallies("side_effect", only=groups()["serious"])
     return say(
         "{} of the texts report a serious event{}. The reports are unverified.",
         share(total),
@@ -212,7 +214,7 @@ def _serious(profile: Profile) -> Words:
 def _withdrawal(profile: Profile) -> Words:
     if not notable(total := profile.having("withdrawal_effect", ANY)):
         return []
-    effects = profile.read("withdrawal_effect").tallies("withdrawal_effect")
+    effects = profile.read("withdrawal_effect").tallies("withdrawal_effect", _NAMED + 1)
     named = _such_as([effect for effect in effects if effect.name != "withdrawal symptoms"])
     return say("{} of the texts describe effects of stopping or of missing a dose{}.", share(total), named)
 
