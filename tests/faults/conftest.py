@@ -6,8 +6,8 @@ import psycopg
 import pytest
 
 from rxpulse_services.core.settings import Settings
+from rxpulse_services.jobs.catching_up import is_behind
 from rxpulse_services.keys import create_key
-from rxpulse_services.reviews.backlog import read_backlog
 from rxpulse_services.startup import open_store
 from tests.support.postgres import postgres_server
 from tests.support.programs import RXPULSE, free_port, listening, program, running, wait_until
@@ -56,13 +56,14 @@ class Cluster:
         """Holds jobs at a known point. Yields a function that counts the waiting."""
         with psycopg.connect(self.postgres.url()) as connection:
             connection.execute(f"LOCK TABLE {table} IN {mode} MODE")
-            waiting = f"SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = '{table}'::regclass"
+            # For any lock: a job may also wait behind one that this table holds up.
+            waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
             yield lambda: connection.execute(waiting).fetchone()[0]
 
     def settle(self):
         def quiet():
             with self.store.read() as connection:
-                return not read_backlog(connection).due and not self.jobs(finished_at=None)
+                return not is_behind(connection) and not self.jobs(finished_at=None)
 
         wait_until(quiet, 240)
         assert self.jobs(state="failed") == []

@@ -55,7 +55,7 @@ def test_a_worker_is_killed_during_every_kind_of_job(cluster, calm, webmd, tmp_p
     os.mkfifo(manifest)
     with cluster.locked("reviews", "ACCESS EXCLUSIVE") as waiting:
         worker = cluster.start("worker")
-        wait_until(lambda: waiting() >= 4 and len(cluster.jobs(state="running")) == len(KINDS))
+        wait_until(lambda: waiting() >= 5 and len(cluster.jobs(state="running")) == len(KINDS))
         family = descendants(worker.pid)
         worker.kill()
         wait_until(lambda: not any(map(alive, family)))
@@ -134,7 +134,7 @@ def test_two_workers_and_two_beats_share_the_work_and_repeat_none(cluster, webmd
     assert len(pages) == len(set(pages)) == 6
     scored = [
         cluster.api.get(f"/v1/jobs/{job['id']}/result").json()["scored"]
-        for job in cluster.jobs(kind="score-reviews")
+        for job in cluster.jobs(kind="score-reviews", state="succeeded")
     ]
     assert sum(scored) == len(rows) + 75 and sum(n > 4000 for n in scored) >= 2
 

@@ -3,6 +3,8 @@
 import io
 import re
 import shutil
+import socket
+from select import select
 
 import pytest
 from sqlalchemy import text
@@ -164,6 +166,15 @@ def test_a_bucket_that_refuses_or_is_down_says_so_and_ticks_go_on(bucket, caplog
     tick(down)
     assert is_ticking(down) and "The S3 store is not available" in caplog.text
     assert registry.load_version(down, registry.model_names(down)["fast"])
+
+
+def test_with_keys_nothing_but_the_endpoint_is_contacted(bucket, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as bystander:
+        for name in ("METADATA_ENDPOINT", "ENDPOINT_URL", "ENDPOINT_URL_S3"):
+            monkeypatch.setenv(f"AWS_{name}", f"http://127.0.0.1:{bystander.getsockname()[1]}")
+        monkeypatch.setenv("AWS_SESSION_TOKEN", "of another account")
+        assert open_store().model_bucket.ages()
+        assert select([bystander], [], [], 0)[0] == []
 
 
 @pytest.mark.parametrize("name", ["ENDPOINT", "ACCESS_KEY", "SECRET_KEY"])
