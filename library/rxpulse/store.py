@@ -37,6 +37,7 @@ from rxpulse_services.drugs import (
 from rxpulse_services.drugs.classes import ListedClass, list_classes
 from rxpulse_services.drugs.conditions import ListedCondition, list_conditions
 from rxpulse_services.drugs.matches import Matches, search_reviews
+from rxpulse_services.drugs.needs import Need
 from rxpulse_services.drugs.rows import page_table
 from rxpulse_services.files import describing, exporting, importing
 from rxpulse_services.files.batches import ImportOptions
@@ -162,7 +163,7 @@ class Store(Views, Webhooks):
     def reviews(self, name: str, /, *, sort: Sort = "date", **filters: Any) -> Table[None]:
         """The reviews behind a number: give the same filters. Newest first, or with `sort="helpful"`."""
         chosen, sort = checked(Filters, filters), checked(Ordered, {"sort": sort}).sort
-        catch_up(self._store)
+        self._prepare(Need("findings", [name]))
         return Table(exporting.selection_table(select_subject(self._store, name, chosen), sort), None)
 
     def search(self, *words: str, sort: Sort = "date", **filters: Any) -> Table[Matches]:

@@ -57,6 +57,10 @@ def import_files(
     as_json: Json = False,
 ) -> None:
     """Store reviews from CSV, TSV, XLSX, JSON, Parquet or a saved WebMD page. None is stored twice."""
+    from rxpulse_services.core.prefetch import is_worth_a_process, start_early
+
+    if any(map(is_worth_a_process, files)):
+        start_early("rxpulse_services.files.batches")
     from rxpulse_services.files.batches import ImportOptions
     from rxpulse_services.files.describing import describe_file
     from rxpulse_services.files.importing import import_file, preview_file

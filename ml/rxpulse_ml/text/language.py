@@ -5,7 +5,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from string import ascii_letters
-from threading import Lock
+from threading import Lock, Thread
 from typing import Any
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -63,16 +63,24 @@ def is_foreign(text: str) -> bool:
 
 def _language(text: str) -> str | None:
     """The code of the main language, unless that is English or in doubt."""
-    with _loading:
-        detector = _detector()
-    chances: dict[str, float] = dict(detector.rank(text[:_CHARACTERS_READ].lower()))
+    chances: dict[str, float] = dict(_detector().rank(text[:_CHARACTERS_READ].lower()))
     code, chance = next(iter(chances.items()))
     sure = chance >= max(_LEAST_CHANCE, _LEAST_LEAD * chances["en"])
     return code if sure and code not in ("pcm", "zxx") else None  # an English creole; no language
 
 
-@cache
+def expect_many_texts() -> None:
+    """Start loading the detector, which takes half a second, most of it outside the interpreter."""
+    Thread(target=_detector).start()
+
+
 def _detector() -> Any:
+    with _loading:
+        return _loaded_detector()
+
+
+@cache
+def _loaded_detector() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -24,8 +24,13 @@ def find_reposts(arrays: Arrays, link_drugs: NDArray[np.int32]) -> NDArray[np.bo
 
 def _is_repeated(long_texts: NDArray[np.uint64]) -> NDArray[np.bool_]:
     """True for every hash that stands twice, and for a few that merely end like one."""
-    hashes = long_texts[long_texts != 0]
-    hashes.sort()
     repeated = np.zeros(2**22, np.bool_)
-    repeated[hashes[1:][hashes[1:] == hashes[:-1]] % len(repeated)] = True
-    return np.asarray(repeated[long_texts.astype(np.uint32) & (len(repeated) - 1)] & (long_texts != 0))
+    repeated[_twice(long_texts[long_texts != 0]) % len(repeated)] = True
+    endings = long_texts.astype(np.uint32)
+    endings &= len(repeated) - 1
+    return np.asarray(repeated[endings] & (long_texts != 0))
+
+
+def _twice(hashes: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    hashes.sort()
+    return np.asarray(hashes[1:][hashes[1:] == hashes[:-1]])

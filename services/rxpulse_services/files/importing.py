@@ -9,7 +9,7 @@ from pydantic import Field
 
 from rxpulse_ml.manifest import checksum
 from rxpulse_ml.progress import Progress, silent
-from rxpulse_services.core.prefetch import prefetched
+from rxpulse_services.core.prefetch import is_worth_a_process, prefetched
 from rxpulse_services.db.bulk import refresh_statistics
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.imports import import_rows
@@ -23,7 +23,6 @@ from rxpulse_services.reviews.writer import ReviewWriter
 from rxpulse_services.tables.names import upload_name
 
 _BATCH = 5000
-_BYTES_WORTH_A_PROCESS = 8 * 2**20
 _ROWS_PREVIEWED = 3
 _FEW_EDITS = 10
 
@@ -121,7 +120,7 @@ def _read(
     path: Path, options: ImportOptions, progress: Progress, take: Callable[[Batch], None]
 ) -> ReadReport:
     progress(0, "checking the file")
-    large = path.is_file() and path.stat().st_size > _BYTES_WORTH_A_PROCESS
+    large = is_worth_a_process(path)
     items = prefetched(read_batches, path, options, _BATCH) if large else read_batches(path, options, _BATCH)
     while isinstance(item := next(items), Batch):
         progress(item.share_read, "reading reviews")

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from rxpulse_ml.progress import Progress, silent
+from rxpulse_ml.text.language import expect_many_texts
 from rxpulse_services.alerts.watch import check_watches, checks_due
 from rxpulse_services.db.store import Store
 from rxpulse_services.drugs.needs import Need
@@ -14,12 +15,13 @@ from rxpulse_services.facts.snapshot import facts_on_demand
 from rxpulse_services.jobs.pulse import is_ticking
 from rxpulse_services.models.registry import aggregate_model
 from rxpulse_services.names.lookup import find_subject
-from rxpulse_services.reviews.asking import blocks_under, reviews_under
+from rxpulse_services.reviews.asking import blocks_under, count_unscored, reviews_under
 from rxpulse_services.reviews.backlog import read_backlog
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.word_index import index_words, unindexed_blocks
 
 _FEW_BLOCKS = 2
+_MANY_TEXTS = 200  # among which one is likely to need the detector of languages
 
 
 def is_behind(connection: Connection) -> bool:
@@ -64,6 +66,8 @@ def prepare(store: Store, need: Need, progress: Progress = silent) -> None:
     if little and alone:
         catch_up(store, progress)
     elif backlog.due:
+        if count_unscored(store, _listings_of(store, need), backlog.model_id) > _MANY_TEXTS:
+            expect_many_texts()
         from rxpulse_services.reviews.analysis import analyse_first, analyse_reviews
 
         if reads_everything(store, need) or (alone and not far_behind):

@@ -142,13 +142,14 @@ def _analyse_block(
     # A network releases the interpreter, so one core scores while another reads.
     with ThreadPoolExecutor(1) as pool:
         waiting = [row for row in lacking if row.id in unscored]
-        scoring = pool.submit(_score_rows, load(backlog.version), backlog.model_id, waiting)
+        model = load(backlog.version) if waiting else None
+        scoring = model and pool.submit(_score_rows, model, backlog.model_id, waiting)
         found = {
             version: _read(version, [row for row in lacking if row.id in ids], contexts)
             for version, ids in unread.items()
             if ids
         }
-        columns, score_rows = scoring.result()
+        columns, score_rows = scoring.result() if scoring else ([], [])
     with store.write() as connection:
         lock_corpus(connection)
         # An edit, a promotion or a newer install may have come between the read and the lock.

@@ -18,7 +18,7 @@ from rxpulse_services.reviews.finding_filters import ANY, FindingFilters
 def narrow(facts: Facts, ids: Ids, filters: Filters) -> Ids:
     if filters.condition:
         meant = np.any([*map(facts.conditions.labels_meant, filters.condition)], axis=0)
-        ids = ids[meant.take(facts["condition_label"].take(ids))]
+        ids = ids[meant[facts["condition_label"]][ids]]
     for trait in TRAITS:
         if trait != "condition" and (wanted := getattr(filters, trait)):
             ids = ids[facts[trait].take(ids) == facts.traits[trait].find(wanted)]

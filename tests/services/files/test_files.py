@@ -138,7 +138,7 @@ def test_a_large_file_is_read_in_another_process_with_the_same_result(load, monk
     monkeypatch.setattr(importing, "_BATCH", 7)
     rows = [*invented_rows(20), invented_rows(1)[0] | {"drug": ""}]
     here = load(rows)
-    monkeypatch.setattr(importing, "_BYTES_WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(importing, "is_worth_a_process", lambda _: True)
     assert load(rows) == here.model_copy(update={"added": 0, "already_known": 20, "import_id": 2})
     with pytest.raises(InvalidInputError, match="dataset="):
         load([{"text": "Fine"}])
