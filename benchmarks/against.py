@@ -9,7 +9,6 @@ import os
 import shlex
 import subprocess
 import sys
-from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -27,7 +26,6 @@ VIEWS = (
     "/v1/conditions/Depression/drugs",
     "/drugs/{drug}",
 )
-FILE_ROWS = 300_000
 
 
 def first_answer(run, corpus: Path):
@@ -40,20 +38,21 @@ def first_answer(run, corpus: Path):
 
 
 def scoring(run, program: list[str], texts: list[str], folder: Path):
-    batches = [[{"id": n, "text": t} for n, t in enumerate(texts[at : at + 1000])] for at in (0, 1000, 2000)]
+    sent = [{"id": n, "text": text} for n, text in enumerate(texts[:3000])]
+    batches = [sent[at : at + 1000] for at in range(0, len(sent), 1000)]
     with serving(program) as (api, _):
         for model in ("production", "fast"):
             bodies = [{"items": items, "model": model} for items in batches]
             seconds, _ = fastest(
                 lambda bodies=bodies: [api.post("/v1/batch-score", json=b).raise_for_status() for b in bodies]
             )
-            yield f"batch-score, `{model}`", f"{3000 / seconds:,.0f} reviews/s"
+            yield f"batch-score, `{model}`", f"{len(sent) / seconds:,.0f} reviews/s"
     with (source := folder / "texts.csv").open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([("id", "text"), *enumerate(islice(cycle(texts), FILE_ROWS))])
+        csv.writer(file).writerows([("id", "text"), *enumerate(rows := texts * 2)])
     # An install without this option adds no findings.
     alone = ["--sentiment-only"] * ("--sentiment-only" in help_of(program, "score"))
     seconds, _, _ = run("score", source, "-o", folder / "scored.csv", "--model", "fast", *alone)
-    yield f"`score FILE`, `fast`, {FILE_ROWS:,} rows", f"{FILE_ROWS / seconds:,.0f} reviews/s"
+    yield f"`score FILE`, `fast`, {len(rows):,} rows", f"{len(rows) / seconds:,.0f} reviews/s"
 
 
 def large_store(run, program: list[str]):
