@@ -119,6 +119,7 @@ def in_detail(wanted: Sequence[Claims], given: Sequence[Claims]) -> dict[str, Sc
             )
             for status in STATUSES[1:]
         },
+        "switch reasons": score(wanted, given, "switch reasons"),
         "continuing": score(wanted, given, "continuing"),
         **{f"reason {reason}": score(wanted, given, "reasons", {reason}) for reason in reasons},
         **{f"topic {topic}": score(wanted, given, "topics", {topic}) for topic in TOPICS},

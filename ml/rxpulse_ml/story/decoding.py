@@ -143,6 +143,7 @@ def _switches(reading: Reading, column: int, least: Thresholds) -> Iterator[Swit
         if name in seen or name == subject.drug.ingredients or subject.drug.given.issuperset(name):
             continue
         seen.add(name)
-        reason = (None, *REASONS)[answer.words[run[0], out.SWITCH_REASON].argmax()]
+        reasons = zip(REASONS, answer.words[run[0], out.SWITCH_REASON][1:], strict=True)
+        reason = next((reason for reason, chance in reasons if chance > 0.5), None)
         left = column == out.SWITCH.start + 1
         yield Switch(inputs.edges[2 * run[0]], inputs.edges[2 * run[-1] + 1], reason if left else None)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from rxpulse_ml.story.lexicon.drugs import ReviewedDrug, drug_words, reviewed_drug
 from rxpulse_ml.story.lexicon.indications import Indications, indications
 from rxpulse_ml.story.lexicon.matcher import matcher
+from rxpulse_ml.story.lexicon.speller import Speller
 from rxpulse_ml.story.lexicon.words import pieces_of, words_of
 
 PAD, UNKNOWN = 0, 1
@@ -62,10 +63,18 @@ class Encoder:
     def __init__(self, words: Sequence[str], concepts: Sequence[str]) -> None:
         self._words = {word: number for number, word in enumerate(words, UNKNOWN + 1)}
         self._concepts = {concept: number for number, concept in enumerate(concepts, 1)}
+        telling = matcher().words | drug_words().keys()
+        self._known = telling.union(words)
+        self._speller = Speller(word for word in words if word in telling)
 
     def encode(self, text: str, subject: Subject) -> Inputs:
         pieces = pieces_of(text)
         words = words_of(pieces)
+        if not self._known.issuperset(words):
+            words = [
+                word if word in self._known or word in subject.drug.given else self._speller.respell(word)
+                for word in words
+            ]
         rows = np.zeros((4, (len(words) // PHRASE + 1) * PHRASE), np.int32)
         rows[WORD, : len(words)] = self._numbers(words)
         known = subject.indications

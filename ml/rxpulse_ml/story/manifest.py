@@ -23,7 +23,7 @@ class Score(BaseModel, frozen=True):
     precision: float
     recall: float
     f1: float
-    labelled: int
+    labelled: int  # over all labellings that were scored
 
 
 class HeldOut(BaseModel):

@@ -39,6 +39,7 @@ _state = cache(_State)
 class Matcher:
     def __init__(self) -> None:
         patterns = Patterns()
+        self.words = patterns.words
         self._known = {word: word for word in patterns.words}
         self._soft = patterns.soft
         self._parts = patterns.phrases("$part")[0][0]

@@ -22,7 +22,7 @@ _HARMFUL = [1 + STATUSES.index(status) for status in ("experienced", "withdrawal
 _GROUPS_PER_STEP = 2
 # Cues are many words long and loosely placed; doses and switches are one word and rare.
 _FLAG_WEIGHTS = [0.5, 2, *[0.3] * 6]
-_GROUP_WEIGHTS = [1, 2, 0.5]
+_GROUP_WEIGHTS = [1, 2, 4]
 
 
 class Schedule(NamedTuple):
@@ -68,9 +68,10 @@ def answers(network: Tagger, texts: Sequence[str], inputs: Sequence[Inputs]) -> 
             logits = network.read(batch)
             concepts = network.concept_logits(logits.hidden.flatten(0, 1), batch.rows[CONCEPT].flatten())
         words, whole = network.chances(logits)
-        weights, best = concepts.softmax(dim=1).unflatten(0, words.shape[:2]).topk(TOP_CONCEPTS)
-        weights *= 1 - words[..., :1]
-        words[..., out.SWITCH_REASON] *= words[..., out.SWITCH.start + 1, None]
+        weights, best = concepts.softmax(dim=1).reshape(*words.shape[:2], -1).topk(TOP_CONCEPTS)
+        # The teacher is weakest on rare concepts, so the less sure it is, the less its choice weighs.
+        weights = weights * weights[..., :1] * (1 - words[..., :1])
+        words[..., out.SWITCH_REASON] = 0  # too few labels for the teacher to be worth following
         words = torch.cat([words, torch.zeros_like(words[..., :1])], dim=2)
         for place, row in enumerate(rows):
             length = inputs[row].rows.shape[1]
@@ -89,7 +90,8 @@ def answers(network: Tagger, texts: Sequence[str], inputs: Sequence[Inputs]) -> 
 def _by_length(inputs: Sequence[Inputs], words: int) -> Iterator[list[int]]:
     """Groups of about that many words, with little padding."""
     group: list[int] = []
-    for row in sorted(range(len(inputs)), key=lambda row: inputs[row].rows.shape[1]):
+    # Texts of as many words are ordered by their characters, since an encoder pads those.
+    for row in sorted(range(len(inputs)), key=lambda row: (inputs[row].rows.shape[1], inputs[row].edges[-1])):
         if group and (len(group) + 1) * max(inputs[row].rows.shape[1], 12) > words:
             yield group
             group = []

@@ -1,6 +1,8 @@
 """Labelled texts made by filling the slots of invented sentences. Their file explains the notation."""
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -60,6 +62,27 @@ def invent(path: Path, common: list[str], rounds: int, random: Random) -> list[L
     return texts
 
 
+def listed(labelled: Sequence[Labelled], count: int, random: Random) -> list[Labelled]:
+    """Bare lists of labelled wordings, in which rare concepts get more than their share."""
+    meanings: dict[str, Counter[str]] = defaultdict(Counter)
+    for review, labels in labelled:
+        for start, end, concept, status in labels.mentions:
+            if status in ("experienced", "withdrawal"):
+                meanings[re.sub(r"[\[\]{}>]", " ", review.text[start:end].lower())][concept] += 1
+    wordings = [(wording, concepts.most_common(1)[0][0]) for wording, concepts in meanings.items()]
+    sizes = Counter(concept for _, concept in wordings)
+    drawn = random.choices(wordings, [sizes[concept] ** -0.5 for _, concept in wordings], k=5 * count)
+    return [
+        _filled(
+            "[Side effects: |I had |It caused |]"
+            + "[, |, |. | and ]".join(f"{{e:{wording}={concept}}}" for wording, concept in drawn[at::count]),
+            {},
+            random,
+        )
+        for at in range(count)
+    ]
+
+
 def _filled(line: str, forms: dict[str, list[tuple[str, str]]], random: Random) -> Labelled:
     head, _, template = line.rpartition(" > ")
     own, other = random.sample(_DRUGS, 2)
@@ -74,16 +97,16 @@ def _filled(line: str, forms: dict[str, list[tuple[str, str]]], random: Random) 
         text += between
         kind, _, quoted = slot.partition(":")
         if kind in ("from", "to"):
-            field, wording, rest = f"switched_{kind}", other, ["", None]
+            field, wording, rest = f"switched_{kind}", other, ["", quoted or None]
         elif kind in TOPICS:
             field, wording, rest = "topics", quoted, [kind]
         elif kind:
-            wording, concept = quoted.split("=") if quoted else random.choice(forms[kind[1]])
+            wording, concept = quoted.rsplit("=", 1) if quoted else random.choice(forms[kind[1]])
             field, rest = "mentions", [concept, _STATUS[kind[0]]]
         else:
             continue
         spans[field].append((len(text), len(text) + len(wording), *rest))
         text += wording
-    course, *reasons = head.split() or [None]
-    labels = Labels.model_validate({"course": course, "reasons": reasons, **spans})
+    course, *reasons = head.split(" ")
+    labels = Labels.model_validate({"course": course or None, "reasons": reasons, **spans})
     return Labelled(Review(text, (own,)), labels)

@@ -107,7 +107,7 @@ class Tagger(nn.Module):
 
     def concept_logits(self, hidden: Tensor, hints: Tensor) -> Tensor:
         """The last output says how far to trust the lexicon, which so names even a concept never labelled."""
-        scores = self.concept_head(hidden).float()
+        scores: Tensor = self.concept_head(hidden).float()
         hinted = (hints[:, None] == torch.arange(scores.shape[1] - 1, device=hints.device)) & (
             hints[:, None] > 0
         )

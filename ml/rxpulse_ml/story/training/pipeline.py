@@ -19,7 +19,7 @@ from rxpulse_ml.story.reader import Reader
 from rxpulse_ml.story.training.corpus import Review, read_corpus
 from rxpulse_ml.story.training.examples import Example, labelled_example, psytar_example
 from rxpulse_ml.story.training.fitting import Schedule, answers, fit
-from rxpulse_ml.story.training.invented import invent
+from rxpulse_ml.story.training.invented import invent, listed
 from rxpulse_ml.story.training.labels import Labelled, read_labels
 from rxpulse_ml.story.training.network import to_graph
 from rxpulse_ml.story.training.psytar import read_psytar
@@ -27,9 +27,11 @@ from rxpulse_ml.story.training.scoring import choose_thresholds, common_effects
 from rxpulse_ml.story.training.selection import most_telling_first, training_texts
 from rxpulse_ml.story.training.teacher import Teacher
 from rxpulse_ml.story.training.vectors import learn_vectors
+from rxpulse_ml.text.split import text_hash
 
 _TEACHER = Schedule(words_per_step=1400, rate=2e-3, dropout=0.15, word_dropout=0.1, encoder_rate=1.5e-4)
 _STUDENT = Schedule(words_per_step=3000, rate=4e-3, dropout=0.1, word_dropout=0.03)
+_FINISH = Schedule(words_per_step=3000, rate=1.5e-3, dropout=0.15, word_dropout=0.05)
 _CHUNK = 4000  # reviews that the teacher labels between saves
 _INVENTED_ROUNDS = 25
 
@@ -99,18 +101,23 @@ def train_reader(plan: Plan, progress: Progress) -> ReaderManifest:
     for one in labelled:
         texts.pop(one.labels.hash, None)
     # Small files hold what the largest lacks, such as recent drugs.
-    unlabelled = most_telling_first(texts, corpus.keys() - max(files, key=len))[: plan.distilled]
+    largest = max(files, key=len)
+    unlabelled = most_telling_first(texts, corpus.keys() - largest.keys())[: plan.distilled]
     student = teacher.student()
     distilled = list(_distilled(teacher, unlabelled, lessons, plan.work, progress))
 
     common = common_effects(labelled)
-    epochs = []
-    for number in range(plan.student_epochs):
-        invented = invent(
-            plan.labels / "invented.txt", sorted(map(str, common)), _INVENTED_ROUNDS, Random(number)
-        )
-        epochs.append(distilled + lessons.epoch(number, invented))
+    nouns = sorted(map(str, common))
+
+    def labels(number: int) -> list[Example]:
+        invented = invent(plan.labels / "invented.txt", nouns, _INVENTED_ROUNDS, Random(number))
+        return lessons.epoch(number, invented + listed(labelled, len(labelled) // 3, Random(number)))
+
+    epochs = [distilled + labels(number) for number in range(plan.student_epochs)]
     fit(student, epochs, _STUDENT, plan.work / "student.safetensors", lambda done: progress(done, "student"))
+    # The labels are better than the teacher's answers, so they weigh more at the end.
+    epochs = [distilled[number::3] + labels(plan.student_epochs + number) for number in range(3)]
+    fit(student, epochs, _FINISH, plan.work / "finish.safetensors", lambda done: progress(done, "finishing"))
 
     (plan.folder / "network.onnx").write_bytes(to_graph(student))
     (plan.folder / "words.txt").write_text("\n".join(words) + "\n", "utf-8")
@@ -141,7 +148,7 @@ def _vectors(path: Path, reviews: Sequence[Review]) -> tuple[list[str], torch.Te
 def _distilled(
     teacher: Teacher, reviews: Sequence[Review], lessons: _Lessons, work: Path, progress: Progress
 ) -> Iterator[Example]:
-    teacher.to(best_device()).encoder.to(torch.bfloat16)
+    teacher.to(best_device()).encoder.to(torch.bfloat16).set_attn_implementation("sdpa")
     for start in range(0, len(reviews), _CHUNK):
         progress(start / len(reviews), "teacher's labels")
         chunk, random = reviews[start : start + _CHUNK], Random(start)
@@ -149,7 +156,8 @@ def _distilled(
             [review.text for review in chunk],
             [lessons.inputs(review, random) for review in chunk],
         )
-        if not (path := work / f"answers-{start}-{start + len(chunk)}.safetensors").exists():
+        # Named by the texts, so that saved answers are never paired with others.
+        if not (path := work / f"answers-{text_hash(''.join(texts))}.safetensors").exists():
             made = answers(teacher, texts, inputs)
             joined = {
                 field: np.concatenate([getattr(one, field) for one in made]) for field in Example._fields[2:]

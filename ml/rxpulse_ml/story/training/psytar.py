@@ -22,7 +22,7 @@ def read_psytar(path: Path, held_out: bool) -> list[Labelled]:
     The spans have no concept.
     """
     book = load_workbook(path, read_only=True)
-    marked = defaultdict(list)
+    marked: dict[str, list[tuple[Status, str, str]]] = defaultdict(list)
     for sheet, status in _SHEETS.items():
         for _, name, _, sentence, *phrases in book[f"{sheet}_Identified"].iter_rows(2, values_only=True):
             marked[str(name).lower()] += [(status, str(sentence), str(one)) for one in phrases if one]

@@ -24,6 +24,7 @@ _MEASURE_OF = {
     "dose": "doses",
 }
 _WANTED_PRECISION = 0.9
+_BIAS_PENALTY = 0.15
 _COMMON = 30
 
 
@@ -40,6 +41,11 @@ def labelled_claims(labelled: Labelled) -> Claims:
         "reasons": set(labels.reasons),
         "switches": {
             (way, *words_of(pieces_of(text[span[0] : span[1]]))[:1]) for way in ways for span in ways[way]
+        },
+        "switch reasons": {
+            (*words_of(pieces_of(text[start:end]))[:1], reason)
+            for start, end, _, reason in ways["from"]
+            if reason
         },
         "topics": {topic for _, _, topic in labels.topics},
         "doses": {dose.amount for dose in doses_at(text, numbers)},
@@ -91,14 +97,26 @@ def choose_thresholds(
     concepts: Sequence[str],
     common: set[Hashable],
 ) -> Thresholds:
-    """The best F1 of each measure. Side effects get counted and quoted, so there precision comes first."""
+    """The best F1 of each measure, less a penalty for finding too many or too few, which would bias counts.
+
+    Side effects get quoted, so there precision comes first.
+    """
     wanted = list(map(labelled_claims, validation))
-    merits: dict[str, dict[float, float]] = {name: {} for name in _MEASURE_OF}
-    for least in (step / 100 for step in range(30, 71, 5)):
-        stories = stories_of(readings, concepts, Thresholds(**dict.fromkeys(_MEASURE_OF, least)))
-        given = [found_claims(*pair) for pair in zip(validation, stories, strict=True)]
-        for name, measure in _MEASURE_OF.items():
-            merits[name][least] = score(wanted, given, measure).f1
-        precision = score(wanted, given, "side effects", common).precision
-        merits["experienced"][least] -= max(_WANTED_PRECISION - precision, 0)
-    return Thresholds(**{name: max(merit, key=merit.__getitem__) for name, merit in merits.items()})
+
+    def best(fixed: dict[str, float]) -> dict[str, float]:
+        merits: dict[str, dict[float, float]] = {name: {} for name in _MEASURE_OF if name not in fixed}
+        for least in (step / 100 for step in range(25, 71, 5)):
+            stories = stories_of(readings, concepts, Thresholds(**dict.fromkeys(merits, least), **fixed))
+            given = [found_claims(*pair) for pair in zip(validation, stories, strict=True)]
+            for name, merit in merits.items():
+                found = score(wanted, given, _MEASURE_OF[name])
+                penalty = _BIAS_PENALTY * abs(found.precision - found.recall)
+                if name == "experienced":
+                    penalty = max(
+                        _WANTED_PRECISION - score(wanted, given, "side effects", common).precision, 0
+                    )
+                merit[least] = found.f1 - penalty
+        return fixed | {name: max(merit, key=merit.__getitem__) for name, merit in merits.items()}
+
+    # Reasons and switches are given only for a stop, so that threshold is settled first.
+    return Thresholds(**best({"stopped": best({})["stopped"]}))
