@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -19,6 +19,7 @@ from rxpulse_ml.text.values import plain
 from rxpulse_services import __version__
 from rxpulse_services.brief.evidence import FEW
 from rxpulse_services.brief.wording import counted, hundredths
+from rxpulse_services.drugs.summaries import query_string
 from rxpulse_services.reviews.notice import NOTICE
 
 STATIC = Path(__file__).parent / "static"
@@ -37,7 +38,7 @@ _HEADERS = {
 def link(path: str, *parts: Mapping[str, Any], **more: Any) -> str:
     """An address with a query. Later values replace earlier ones, and None removes one."""
     merged = {name: value for part in (*parts, more) for name, value in part.items()}
-    query = urlencode({name: value for name, value in merged.items() if value is not None}, doseq=True)
+    query = query_string({name: value for name, value in merged.items() if value is not None})
     return f"{path}?{query}" if query else path
 
 
