@@ -205,14 +205,14 @@ def review_dicts(
             listed = _listed_under(connection, among)
             contexts = {
                 id_: Context(listed.get(id_, _UNLISTED).drugs, condition)
-                for id_, text, condition, *_ in rows.values()
+                for id_, text, condition in (row[:3] for row in rows.values())
                 if text
             }
             read, marked = findings_in(connection, among, contexts), read_corrections(connection, among)
         chances = facts["probabilities"][part].astype(np.float64).round(6).tolist()
         statuses = facts["status"][part].tolist()
         for id_, status, own in zip(part, statuses, chances, strict=True):
-            if row := rows.get(id_):
+            if (row := rows.get(id_)) is not None:
                 review = _listed(row, listed.get(id_, _UNLISTED), read.get(id_), marked.get(id_, ()))
                 if status == _SCORED:
                     review["probabilities"], review["model"] = _probabilities(own), facts.model.version

@@ -1,6 +1,7 @@
 """The change feed: every review once, in the order of its last change, as it is now."""
 
 import zlib
+from bisect import bisect
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -92,9 +93,10 @@ def _after(connection: Connection, start: _Cursor, most: int) -> list[tuple[int,
     first, query, size = start.position, select(changes).order_by(changes.c.position), 2
     while rows := connection.execute(query.where(changes.c.position >= first).limit(size)).all():
         for row in rows:
-            done = start.review_id if row.position == start.position else 0
-            found += [(row.position, id_) for id_ in ids_in(row) if id_ > done]
-            if len(found) >= most:
-                return found[:most]
+            position, ids = row.position, ids_in(row)
+            done = bisect(ids, start.review_id) if position == start.position else 0
+            found += [(position, id_) for id_ in ids[done : done + most - len(found)]]
+            if len(found) == most:
+                return found
         first, size = rows[-1].position + 1, size * 8  # a row holds one review, or thousands
     return found
