@@ -41,15 +41,15 @@ class Student(nn.Module):
                     bias.chunk(4)[1].fill_(1)  # begin by remembering
 
     def forward(self, ids: Tensor, dropout: float = 0) -> Tensor:
-        phrases = _by_phrase(self.recurrence(_thinned(self.embedding(ids.T), dropout))[0])
-        overview = self.overview(_thinned(phrases, dropout))[0]
+        phrases = _by_phrase(self.recurrence(thinned(self.embedding(ids.T), dropout))[0])
+        overview = self.overview(thinned(phrases, dropout))[0]
         states = torch.cat([phrases, overview], dim=2)
         pooled = torch.cat([states.max(dim=0).values, states.mean(dim=0)], dim=1)
         logits: Tensor = self.head(nn.functional.dropout(pooled, dropout) if dropout else pooled)
         return logits
 
 
-def _thinned(sequence: Tensor, dropout: float) -> Tensor:
+def thinned(sequence: Tensor, dropout: float) -> Tensor:
     """Dropout with one mask for a whole text, which costs far fewer random numbers."""
     return sequence * nn.functional.dropout(torch.ones_like(sequence[:1]), dropout) if dropout else sequence
 

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rxpulse_ml.networks.export import quantised
+from rxpulse_ml.networks.student import thinned
 from rxpulse_ml.story import outputs as out
 from rxpulse_ml.story.inputs import (
     CONCEPT,
@@ -92,13 +93,13 @@ class Tagger(nn.Module):
         return torch.cat([self.words(rows[WORD]), hints + subject], dim=2)
 
     def tag(self, embedded: Tensor, rows: Tensor, dropout: float = 0) -> Logits:
-        states = _thinned(self.recurrence(_thinned(embedded, dropout))[0], dropout)
+        states = thinned(self.recurrence(thinned(embedded, dropout))[0], dropout)
         texts = states.shape[1]
         overview = self.overview(states.reshape(-1, PHRASE, texts, 2 * _UNITS).amax(dim=1))[0]
         if embedded.shape[2] > self.width:
             states = torch.cat([states, embedded[..., self.width :].to(states.dtype)], dim=2)
         near = self.from_words(states).reshape(-1, PHRASE, texts, _HIDDEN)
-        hidden = (near + self.from_phrases(_thinned(overview, dropout))[:, None]).relu().flatten(0, 1)
+        hidden = (near + self.from_phrases(thinned(overview, dropout))[:, None]).relu().flatten(0, 1)
         words = self.word_head(hidden).float()
         evidence = (words[..., out.EVIDENCE :] - 30 * (rows[WORD, ..., None] == PAD)).softmax(dim=0)
         pooled = torch.cat([(evidence * hidden).sum(dim=0), hidden.amax(dim=0), overview.amax(dim=0)], dim=1)
@@ -120,10 +121,6 @@ class Tagger(nn.Module):
             torch.cat([*groups, words[..., out.WORD_FLAGS].sigmoid(), words[..., out.EVIDENCE :]], dim=2),
             torch.cat([whole[:, out.COURSE].softmax(dim=1), whole[:, out.TEXT_FLAGS].sigmoid()], dim=1),
         )
-
-
-def _thinned(sequence: Tensor, dropout: float) -> Tensor:
-    return sequence * functional.dropout(torch.ones_like(sequence[:1]), dropout) if dropout else sequence
 
 
 class _OneText(nn.Module):
