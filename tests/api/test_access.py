@@ -56,7 +56,7 @@ def test_every_other_way_of_running_needs_a_key(connect):
 
 
 def test_every_route_needs_its_scope(api, store):
-    read, admin = (bearer(create_key(store, scope, scope)[1]) for scope in ("read", "admin"))
+    read, push, admin = (bearer(create_key(store, scope, scope)[1]) for scope in ("read", "push", "admin"))
     paths = api.get("/openapi.json").json()["paths"]
     calls = [
         (method, re.sub(r"\{.*?\}", "x", path)) for path in paths for method in paths[path] if "/v1" in path
@@ -64,10 +64,13 @@ def test_every_route_needs_its_scope(api, store):
     assert len(calls) > 25
     for method, path in calls:
         statuses = [
-            api.request(method, path, headers=key).status_code for key in ({}, bearer("no"), read, admin)
+            api.request(method, path, headers=key).status_code
+            for key in ({}, bearer("no"), read, admin, push)
         ]
         assert statuses[:2] == [401, 401], path
-        assert (statuses[2] == 403) == (method != "get" and path not in READ_POSTS), path
+        guarded = (method != "get" and path not in READ_POSTS) or path.startswith("/v1/webhooks")
+        assert (statuses[2] == 403) == guarded, path
+        assert (statuses[4] == 403) == (guarded and not path.startswith("/v1/sources/")), path
         assert statuses[3] not in (401, 403, 500), path
 
 
