@@ -114,7 +114,7 @@ def test_the_main_job_and_the_loss_of_a_worker_and_redis(deployment, postgres, w
         assert api.get("/readyz").status_code == 503
         start_redis()
         worker = start("worker")
-        assert finished(api, started)["added"] == 30
+        assert finished(api, started)["added"] == 50  # by both attempts
         aggregate(api, reviews=380, scored=380)
         worker.terminate()
         assert worker.wait(30) == 0

@@ -163,4 +163,4 @@ def test_a_job_that_always_crashes_fails_and_sigterm_hands_one_back(cluster, web
     ]
     assert cluster.jobs(state="running") == []
     cluster.start("worker")
-    assert finished(cluster.api, started)["added"] == 10
+    assert finished(cluster.api, started)["added"] == 30  # by both attempts
