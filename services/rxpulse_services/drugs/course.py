@@ -80,7 +80,7 @@ def _other_drugs(selection: Selection) -> OtherDrugs:
     read = selection.background() & found["course"].read
     stopped = read & found["course"].of(["stopped"]).mask()
     counts = dict(zip(found["reason"].names, found["reason"].counts_within(stopped).tolist(), strict=True))
-    n, stops = np.count_nonzero(read), np.count_nonzero(stopped)
+    n, stops = int(np.count_nonzero(read)), int(np.count_nonzero(stopped))
     return OtherDrugs(
         reviews=n,
         stopped=share_of(stops, n),

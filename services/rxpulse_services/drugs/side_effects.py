@@ -108,7 +108,7 @@ def side_effects(selection: Selection, options: SideEffectOptions, *, quoting: b
                 quotations=examples or [],
                 **_ratings(stars[code], all_stars),
                 reviews=counts[code],
-                share=share_of(counts[code], len(ids)),
+                share=share_of(int(counts[code]), len(ids)),
                 **reviews_link(selection.subject.name, with_finding(given, "side_effect", names[code])),
             )
             for code, examples in zip_longest(page.items, said)
