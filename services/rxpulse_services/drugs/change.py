@@ -45,9 +45,10 @@ class ChangeTest(BaseModel):
         )
 
 
-def change_test(days: NDArray[Any], holds: NDArray[np.bool_]) -> ChangeTest | None:
+def change_test(days: NDArray[Any], holds: NDArray[np.bool_], fewest: int = 10) -> ChangeTest | None:
+    """`fewest` must hold and not hold: of a rare finding, one report at an end would pass for a trend."""
     outcomes, days = holds[days != 0].astype(float), days[days != 0]
-    if len(days) < _FEWEST_TESTED or not outcomes.var():
+    if len(days) < _FEWEST_TESTED or min(outcomes.sum(), (1 - outcomes).sum()) < fewest:
         return None
     since, until = main_span(days)
     if until - since < _SHORTEST_DAYS:

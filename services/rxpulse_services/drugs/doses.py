@@ -43,9 +43,11 @@ def doses(selection: Selection, paging: Paging) -> Doses:
     read, aspect = Cohort.read_for(selection, "dose"), selection.filters.aspect
     stating = read.having("dose", ANY)
     written = {tally.name: dose_written(tally.name) for tally in stating.tallies("dose")}
-    with_unit = {amount for amount, unit in written.values() if unit}
-    # A dose with a unit already counts the reviews that give its bare number.
-    names = [name for name, (amount, unit) in written.items() if unit or amount not in with_unit]
+    # A dose with a unit also counts its bare number, so each amount stands once, with its commonest unit.
+    by_amount: dict[float, str] = {}
+    for name in sorted(written, key=lambda name: written[name][1] is None):
+        by_amount.setdefault(written[name][0], name)
+    names = [name for name in written if by_amount[written[name][0]] == name]
     page = page_by_rank(names, paging.limit, paging.cursor)
     items = []
     for name in page.items:

@@ -45,7 +45,9 @@ class Rate(SubjectAnswer, Tally):
     kind: str
     by: list[str]
     groups: list[GroupRate]
-    test: ChangeTest | None = Field(description="Null with under 20 dated reviews, 28 days, or no variation.")
+    test: ChangeTest | None = Field(
+        description="Null unless ten dated reviews have it and ten do not, over 28 days."
+    )
 
 
 def rate(selection: Selection, options: RateOptions) -> Rate:

@@ -79,7 +79,9 @@ def trend(selection: Selection, options: TrendOptions) -> Trend:
 def trend_test(facts: Facts, ids: Ids, aspect: Aspect) -> TrendTest | None:
     labels = facts[aspect].take(ids)
     test = change_test(
-        facts["day"].take(ids[labels != UNRATED]), labels[labels != UNRATED] == LABELS.index("positive")
+        facts["day"].take(ids[labels != UNRATED]),
+        labels[labels != UNRATED] == LABELS.index("positive"),
+        fewest=1,
     )
     return TrendTest(**dict(test), aspect=aspect) if test else None
 

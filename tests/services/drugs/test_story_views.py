@@ -1,8 +1,10 @@
 from urllib.parse import parse_qs, unquote, urlsplit
 
+import numpy as np
 import pytest
 
 from rxpulse_services.drugs import course, doses, rate, side_by_side, side_effect, side_effects, topics
+from rxpulse_services.drugs.change import change_test
 from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.selection import select_all, select_subject
@@ -129,3 +131,20 @@ def test_quotations_are_whole_tidy_and_varied(store, load):
     cough = side_effects.VIEW.ask(store, "lisinopril").items[0]
     said = [quotation.text.replace("three", "two") for quotation in cough.quotations]
     assert sorted(said) == tidy
+
+
+def test_one_report_is_no_trend():
+    assert change_test(np.arange(1, 301) * 10, np.arange(300) >= 290).direction == "rising"
+    assert change_test(np.arange(1, 301) * 10, np.arange(300) == 299) is None
+
+
+def test_a_bare_number_counts_under_one_unit(store, load):
+    texts = [
+        "I take 5 mg a day.",
+        "I am on 5 mg now.",
+        "I take 5 ml a day.",
+        "My doctor moved my dose up to 5.",
+    ]
+    load([{"drug": "lisinopril", "text": text, "satisfaction": 4} for text in texts])
+    analyse_reviews(store)
+    assert [dose.name for dose in doses.VIEW.ask(store, "lisinopril").items] == ["5 mg"]
