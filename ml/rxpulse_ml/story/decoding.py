@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,25 +18,26 @@ from rxpulse_ml.story.findings import (
     Switch,
     Topic,
 )
-from rxpulse_ml.story.inputs import Inputs, Subject
+from rxpulse_ml.story.inputs import MATCH, Reading
 from rxpulse_ml.story.manifest import Thresholds
+from rxpulse_ml.story.reasons import ReasonModel
 from rxpulse_ml.text.sentences import sentence_spans
 
 _NOTHING = Story((), Course("unclear", (), (), (), 0, 0), (), ())
 # Once a review has a topic, its best sentence is given, and any other with a cue this strong.
 _CUE = 0.5
+# A word that the lexicon knows, and whose concept the network is sure of, names the mention's concept.
+# It gets more votes, or the words that only describe the symptom would drown it out.
+_SURE, _NAMING_VOTES = 0.9, 5
+# The least chance that a drug was left and that the reason given for it is right.
+_SWITCH_REASON = 0.4
 
 
-class Reading(NamedTuple):
-    text: str
-    subject: Subject
-    inputs: Inputs
-    answer: out.Answer
-
-
-def stories_of(readings: Sequence[Reading], concepts: Sequence[str], least: Thresholds) -> list[Story]:
+def stories_of(
+    readings: Sequence[Reading], concepts: Sequence[str], least: Thresholds, why: ReasonModel
+) -> list[Story]:
     return [
-        _story(reading, tuple(mentions), least)
+        _story(reading, tuple(mentions), least, why)
         for reading, mentions in zip(readings, _mentions(readings, concepts, least), strict=True)
     ]
 
@@ -56,8 +56,11 @@ def _mentions(readings: Sequence[Reading], concepts: Sequence[str], least: Thres
     firsts = np.flatnonzero(opens | (words[:, out.OPENS] > inside[:, 0] / 2))
     lasts = np.append(firsts[1:], len(places)) - 1
     statuses = np.maximum.reduceat(words[:, out.STATUS][:, 1:], firsts)
-    votes = np.add.reduceat(np.concatenate([answer.concepts for answer in answers]) * inside, firsts)[:, 1:]
-    chances = statuses.max(axis=1) * votes.max(axis=1) / np.add.reduceat(inside[:, 0], firsts)
+    known = np.concatenate([reading.inputs.rows[MATCH, reading.answer.places] for reading in readings]) > 0
+    guesses = np.concatenate([answer.concepts for answer in answers])
+    say = np.where((known & (guesses.max(axis=1) > _SURE))[:, None], _NAMING_VOTES * inside, inside)
+    votes = np.add.reduceat(guesses * say, firsts)[:, 1:]
+    chances = statuses.max(axis=1) * votes.max(axis=1) / np.add.reduceat(say[:, 0], firsts)
     columns = (
         owners[firsts],
         places[firsts],
@@ -80,7 +83,7 @@ def _mentions(readings: Sequence[Reading], concepts: Sequence[str], least: Thres
     return found
 
 
-def _story(reading: Reading, mentions: tuple[Mention, ...], least: Thresholds) -> Story:
+def _story(reading: Reading, mentions: tuple[Mention, ...], least: Thresholds, why: ReasonModel) -> Story:
     text, _, inputs, answer = reading
     if not inputs.words:
         return _NOTHING
@@ -96,14 +99,13 @@ def _story(reading: Reading, mentions: tuple[Mention, ...], least: Thresholds) -
     status: CourseStatus = (
         "stopped" if stopped >= least.stopped else "continuing" if continuing >= unclear else "unclear"
     )
-    reasons = zip(REASONS, whole[out.STOP_REASONS], strict=True)
     left, taken = (
         tuple(_switches(reading, column, least)) if highest[column] >= least.switch else ()
         for column in (out.SWITCH.start + 1, out.SWITCH.start + 2)
     )
     course = Course(
         status,
-        tuple(reason for reason, chance in reasons if chance >= least.reason) if status == "stopped" else (),
+        why.reasons(reading) if status == "stopped" else (),
         left,
         taken if status == "stopped" else (),
         *sentences[peaks[out.EVIDENCE].argmax()],
@@ -143,7 +145,7 @@ def _switches(reading: Reading, column: int, least: Thresholds) -> Iterator[Swit
         if name in seen or name == subject.drug.ingredients or subject.drug.given.issuperset(name):
             continue
         seen.add(name)
-        reasons = zip(REASONS, answer.words[run[0], out.SWITCH_REASON][1:], strict=True)
-        reason = next((reason for reason, chance in reasons if chance > 0.5), None)
+        reasons = answer.words[run[0], out.SWITCH_REASON][1:] * chances[run[0]]
+        reason = REASONS[reasons.argmax()] if reasons.max() > _SWITCH_REASON else None
         left = column == out.SWITCH.start + 1
         yield Switch(inputs.edges[2 * run[0]], inputs.edges[2 * run[-1] + 1], reason if left else None)

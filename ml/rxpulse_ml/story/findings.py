@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple, get_args
 
 # Rises with each change of the weights, the lexicon or the decoding, so that stored findings are redone.
-VERSION = 2
+VERSION = 3
 
 Status = Literal[
     "experienced", "denied", "relieved", "feared", "condition", "other_drug", "withdrawal", "wanted"

@@ -13,6 +13,7 @@ from rxpulse_ml.story.lexicon.indications import Indications, indications
 from rxpulse_ml.story.lexicon.matcher import matcher
 from rxpulse_ml.story.lexicon.speller import Speller
 from rxpulse_ml.story.lexicon.words import pieces_of, words_of
+from rxpulse_ml.story.outputs import Answer
 
 PAD, UNKNOWN = 0, 1
 PHRASE = 4  # words that the network's upper layer takes as one step
@@ -40,6 +41,13 @@ class Inputs(NamedTuple):
     edges: list[int]
     rows: NDArray[np.int32]
     context: NDArray[np.int32]
+
+
+class Reading(NamedTuple):
+    text: str
+    subject: Subject
+    inputs: Inputs
+    answer: Answer
 
 
 def subject_of(drug_names: Collection[str], condition: str | None) -> Subject:

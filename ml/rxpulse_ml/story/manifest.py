@@ -13,7 +13,6 @@ class Thresholds(BaseModel, frozen=True):
     experienced: float = 0.5
     mention: float = 0.4  # of any other status
     stopped: float = 0.5
-    reason: float = 0.4
     switch: float = 0.4
     topic: float = 0.5
     dose: float = 0.5

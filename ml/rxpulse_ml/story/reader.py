@@ -4,11 +4,12 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 
-from rxpulse_ml.story.decoding import Reading, stories_of
+from rxpulse_ml.story.decoding import stories_of
 from rxpulse_ml.story.findings import VERSION, Story
-from rxpulse_ml.story.inputs import Encoder, subject_of
+from rxpulse_ml.story.inputs import Encoder, Reading, subject_of
 from rxpulse_ml.story.manifest import SHIPPED, read_manifest
 from rxpulse_ml.story.outputs import Answer
+from rxpulse_ml.story.reasons import ReasonModel
 
 __all__ = ["VERSION", "Reader", "read_stories"]
 
@@ -27,20 +28,35 @@ def read_stories(
     return _shipped().read(texts, drugs, conditions)
 
 
-class Reader:
-    """The reader in a folder that training wrote."""
+class Network:
+    """A reader's network by itself, whose answers are not yet decoded."""
 
-    def __init__(self, folder: Path = SHIPPED) -> None:
+    def __init__(self, folder: Path, concepts: Sequence[str]) -> None:
         import onnxruntime
 
-        self.manifest = read_manifest(folder)
-        self._encoder = Encoder((folder / "words.txt").read_text("utf-8").split(), self.manifest.concepts)
+        self._encoder = Encoder((folder / "words.txt").read_text("utf-8").split(), concepts)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for every length of text
         self._session = onnxruntime.InferenceSession(
             folder / "network.onnx", options, providers=["CPUExecutionProvider"]
         )
+
+    def reading(self, text: str, drug_names: Collection[str], condition: str | None) -> Reading:
+        """8-bit layers scale their input by its range, so each text goes through the network alone."""
+        subject = subject_of(drug_names, condition)
+        inputs = self._encoder.encode(text, subject)
+        answer = self._session.run(Answer._fields, {"rows": inputs.rows, "context": inputs.context})
+        return Reading(text, subject, inputs, Answer(*answer))
+
+
+class Reader:
+    """The reader in a folder that training wrote."""
+
+    def __init__(self, folder: Path = SHIPPED) -> None:
+        self.manifest = read_manifest(folder)
+        self._network = Network(folder, self.manifest.concepts)
+        self._why = ReasonModel.load(folder)
 
     def read(
         self,
@@ -56,19 +72,12 @@ class Reader:
             [None] * len(texts) if conditions is None else conditions,
             strict=True,
         ):
-            waiting.append(self.reading(text, names, condition))
+            waiting.append(self._network.reading(text, names, condition))
             characters += len(text) + 50
             if characters >= _CHARACTERS_AT_ONCE or len(stories) + len(waiting) == len(texts):
-                stories += stories_of(waiting, self.manifest.concepts, self.manifest.thresholds)
+                stories += stories_of(waiting, self.manifest.concepts, self.manifest.thresholds, self._why)
                 waiting, characters = [], 0
         return stories
-
-    def reading(self, text: str, drug_names: Collection[str], condition: str | None) -> Reading:
-        """8-bit layers scale their input by its range, so each text goes through the network alone."""
-        subject = subject_of(drug_names, condition)
-        inputs = self._encoder.encode(text, subject)
-        answer = self._session.run(Answer._fields, {"rows": inputs.rows, "context": inputs.context})
-        return Reading(text, subject, inputs, Answer(*answer))
 
 
 @cache

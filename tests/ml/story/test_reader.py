@@ -45,6 +45,27 @@ def test_a_whole_story():
     assert [(quoted(one), one.amount, one.unit) for one in story.doses] == [("50 mg", 50, "mg")]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I quit because of the nausea.", ("side_effects",)),
+        ("It did nothing for my pain, so I quit.", ("not_working",)),
+        ("Too expensive, so I stopped.", ("cost",)),
+        ("I had to stop because it is on backorder and no pharmacy has it in stock.", ("supply",)),
+        ("I finished the ten day course and the infection is gone.", ("finished",)),
+        ("I stopped taking it.", ()),
+        ("It is too expensive, but I still take it every day.", ()),
+    ],
+)
+def test_why_the_writer_stopped(text, expected):
+    assert read(text).course.reasons == expected
+
+
+def test_a_known_wording_names_a_mention_that_a_figure_of_speech_describes():
+    story = read("After a week my tendons felt like old rubber bands.", "levofloxacin")
+    assert [one[2:4] for one in story.mentions] == [("tendon problems", "experienced")]
+
+
 def test_a_drug_is_never_switched_for_itself():
     text = "I switched from Paxil to this one and am still on it."
     assert len(read(text, "zoloft").course.switched_from) == 1

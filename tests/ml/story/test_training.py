@@ -6,10 +6,13 @@ from random import Random
 import pytest
 
 from rxpulse_ml.story.lexicon.entries import concepts
-from rxpulse_ml.story.reader import Reader
+from rxpulse_ml.story.manifest import SHIPPED, read_manifest
+from rxpulse_ml.story.reader import Network, Reader
+from rxpulse_ml.story.reasons import ReasonModel
 from rxpulse_ml.story.training.corpus import Review
 from rxpulse_ml.story.training.invented import invent
-from rxpulse_ml.story.training.labels import Labels, read_labels
+from rxpulse_ml.story.training.labels import Labelled, Labels, read_labels
+from rxpulse_ml.story.training.reasons import fit_reasons
 from rxpulse_ml.story.training.scoring import score
 from rxpulse_ml.story.training.selection import training_texts
 from rxpulse_ml.text.split import split_of, text_hash
@@ -54,6 +57,23 @@ def test_a_score_compares_claims_review_by_review():
     wanted, given = [{"x": {"a", "b"}}, {"x": {"c"}}], [{"x": {"a"}}, {"x": {"b"}}]
     assert dict(score(wanted, given, "x")) == {"precision": 0.5, "recall": 0.333, "f1": 0.4, "labelled": 3}
     assert score(wanted, given, "x", {"a"}).f1 == 1
+
+
+def test_a_rare_reason_is_learned_from_its_words_and_found_as_often_as_labelled(tmp_path):
+    causes = [("the nausea", "side_effects")] * 60 + [("my voyage", "other")] * 10
+    training = [
+        Labelled(
+            Review(f"I stopped taking it{' now' * (row % 7)} because of {cause}."), Labels(reasons=[reason])
+        )
+        for row, (cause, reason) in enumerate(causes)
+    ]
+    network = Network(SHIPPED, read_manifest().concepts)
+    fit_reasons(training, network, 0.4).save(tmp_path)
+    model = ReasonModel.load(tmp_path)
+    found = [model.reasons(network.reading(*one.review)) for one in training]
+    assert [reasons == ("other",) for reasons in found] == [False] * 60 + [True] * 10
+    assert 50 <= found.count(("side_effects",)) <= 60
+    assert fit_reasons(training, network, 1.1).reasons(network.reading(*training[0].review)) == ()
 
 
 def test_training_makes_a_reader_and_resumes(tmp_path, capsys):

@@ -14,8 +14,8 @@ from rxpulse_ml.networks.loop import best_device
 from rxpulse_ml.progress import Progress
 from rxpulse_ml.story.inputs import Encoder, Inputs, subject_of
 from rxpulse_ml.story.lexicon.entries import concepts
-from rxpulse_ml.story.manifest import ReaderManifest, Thresholds
-from rxpulse_ml.story.reader import Reader
+from rxpulse_ml.story.manifest import ReaderManifest
+from rxpulse_ml.story.reader import Network
 from rxpulse_ml.story.training.corpus import Review, read_corpus
 from rxpulse_ml.story.training.examples import Example, labelled_example, psytar_example
 from rxpulse_ml.story.training.fitting import Schedule, answers, fit
@@ -23,6 +23,7 @@ from rxpulse_ml.story.training.invented import invent, listed
 from rxpulse_ml.story.training.labels import Labelled, read_labels
 from rxpulse_ml.story.training.network import to_graph
 from rxpulse_ml.story.training.psytar import read_psytar
+from rxpulse_ml.story.training.reasons import fit_reasons
 from rxpulse_ml.story.training.scoring import choose_thresholds, common_effects
 from rxpulse_ml.story.training.selection import most_telling_first, training_texts
 from rxpulse_ml.story.training.teacher import Teacher
@@ -121,17 +122,18 @@ def train_reader(plan: Plan, progress: Progress) -> ReaderManifest:
 
     (plan.folder / "network.onnx").write_bytes(to_graph(student))
     (plan.folder / "words.txt").write_text("\n".join(words) + "\n", "utf-8")
+    network = Network(plan.folder, names)
+    readings = [network.reading(*one.review) for one in validation]
+    thresholds = choose_thresholds(validation, readings, names, common)
+    progress(0, "reasons")
+    fit_reasons(labelled, network, thresholds.stopped).save(plan.folder)
     manifest = ReaderManifest(
         concepts=names,
-        thresholds=Thresholds(),
+        thresholds=thresholds,
         teacher=plan.teacher,
         labelled_reviews=len(labelled),
         distilled_reviews=len(distilled),
     )
-    manifest.save(plan.folder)
-    reader = Reader(plan.folder)
-    readings = [reader.reading(*one.review) for one in validation]
-    manifest.thresholds = choose_thresholds(validation, readings, names, common)
     manifest.save(plan.folder)
     return manifest
 

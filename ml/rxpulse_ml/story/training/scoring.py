@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Sequence
 
-from rxpulse_ml.story.decoding import Reading, stories_of
+from rxpulse_ml.story.decoding import stories_of
 from rxpulse_ml.story.doses import doses_at
 from rxpulse_ml.story.findings import Story
+from rxpulse_ml.story.inputs import Reading
 from rxpulse_ml.story.lexicon.words import pieces_of, words_of
 from rxpulse_ml.story.manifest import Score, Thresholds
 from rxpulse_ml.story.outputs import OTHER
+from rxpulse_ml.story.reasons import ReasonModel
 from rxpulse_ml.story.training.labels import Labelled, Labels
 
 # What a review says, by measure. A measure compares these sets, review by review.
@@ -18,7 +20,6 @@ _MEASURE_OF = {
     "experienced": "side effects",
     "mention": "other statuses",
     "stopped": "stopped",
-    "reason": "reasons",
     "switch": "switches",
     "topic": "topics",
     "dose": "doses",
@@ -106,7 +107,8 @@ def choose_thresholds(
     def best(fixed: dict[str, float]) -> dict[str, float]:
         merits: dict[str, dict[float, float]] = {name: {} for name in _MEASURE_OF if name not in fixed}
         for least in (step / 100 for step in range(25, 71, 5)):
-            stories = stories_of(readings, concepts, Thresholds(**dict.fromkeys(merits, least), **fixed))
+            thresholds = Thresholds(**dict.fromkeys(merits, least), **fixed)
+            stories = stories_of(readings, concepts, thresholds, ReasonModel.empty())
             given = [found_claims(*pair) for pair in zip(validation, stories, strict=True)]
             for name, merit in merits.items():
                 found = score(wanted, given, _MEASURE_OF[name])
@@ -118,5 +120,5 @@ def choose_thresholds(
                 merit[least] = found.f1 - penalty
         return fixed | {name: max(merit, key=merit.__getitem__) for name, merit in merits.items()}
 
-    # Reasons and switches are given only for a stop, so that threshold is settled first.
+    # A switch to another drug is given only for a stop, so that threshold is settled first.
     return Thresholds(**best({"stopped": best({})["stopped"]}))
