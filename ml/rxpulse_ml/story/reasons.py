@@ -44,7 +44,7 @@ def network_vote(reading: Reading) -> NDArray[np.float64]:
 
 def _log_odds(chances: NDArray[np.float32]) -> NDArray[np.float64]:
     bounded = chances.astype(np.float64).clip(1 - _SUREST, _SUREST)
-    return np.log(bounded) - np.log1p(-bounded)
+    return np.asarray(np.log(bounded) - np.log1p(-bounded))
 
 
 class ReasonModel:
