@@ -28,7 +28,7 @@ def test_a_killed_server_leaves_no_orphan_and_the_next_finishes_its_job(webmd, t
         assert len(family) >= 2
         wait_until(lambda: not any(map(alive, family)))
     with serving(tmp_path / "log") as (api, _):
-        assert finished(api, started)["added"] == 30
+        assert finished(api, started)["added"] == 70  # over both attempts
         aggregate(api, reviews=70, scored=70)
 
 

@@ -9,6 +9,7 @@ from rxpulse_services.brief.document import Block, Note, Table
 from rxpulse_services.brief.evidence import FEW, HANDFUL
 from rxpulse_services.brief.profile import Profile
 from rxpulse_services.brief.wording import capital, counted, in_a_row, label
+from rxpulse_services.drugs.course import REASON_CAUTION
 from rxpulse_services.drugs.display import in_words
 from rxpulse_services.drugs.tallies import waiting
 from rxpulse_services.models.registry import get_model
@@ -79,7 +80,7 @@ def _reader_accuracy(profile: Profile) -> str:
     return (
         f"A model reads the texts for findings. On {held_out.reviews:,} model-labelled reviews that it was "
         "not trained on, the share of its findings that were right, and the share of those labelled that it "
-        f"found, were: {'; '.join(scores)}."
+        f"found, were: {'; '.join(scores)}. {REASON_CAUTION}"
     )
 
 

@@ -22,6 +22,12 @@ from rxpulse_services.statistics.shares import Share, share_of
 _MOST_EFFECTS, _SWITCHES_SHOWN = 15, 6
 
 
+REASON_CAUTION = (
+    "Reasons other than side effects are the least sure findings: about half of those counted are wrong, "
+    "and supply is undercounted. Read the reviews before quoting one."
+)
+
+
 class Reason(Tally):
     quotations: list[Quotation]
 
@@ -47,6 +53,7 @@ class Course(SubjectAnswer, Counted):
     left_for: list[Switch] = Field(description="Other drugs whose reviews say that they replaced this one.")
     came_from: list[Switch] = Field(description="Other drugs whose reviews say that this one replaced them.")
     other_drugs: OtherDrugs
+    caution: str = REASON_CAUTION
 
 
 def course(selection: Selection, _: NoOptions | None = None) -> Course:
@@ -121,6 +128,7 @@ def _display(found: Course, _: Filters) -> Display:
                 for row, r in zip(reasons.rows, found.reasons, strict=True)
             ],
         ),
+        found.caution,
         tally_grid("Side effects of those who stopped for them", found.side_effects[:_SWITCHES_SHOWN]),
         tally_grid("Stopped, by time on drug", found.by_time_on_drug),
         *(

@@ -101,7 +101,8 @@ def test_a_service_reads_first_the_subject_that_was_asked_for(store):
         assert not read_asked(connection)
 
 
-def test_arrays_that_are_fetched_late_are_of_the_same_moment(store):
+def test_arrays_that_are_fetched_late_are_of_the_same_moment(store, monkeypatch):
+    monkeypatch.setattr("rxpulse_services.reviews.purging.compact", lambda _: False)  # it would wait for us
     analysis.analyse_reviews(store)
     view = ENTRIES["side_effects"].view
     before = view.ask(store, "a", limit=1).reviews
