@@ -18,7 +18,10 @@ MAX_BYTES_IN_FLIGHT = 128 * 2**20
 MAX_JSON_VALUES = 1_000_000
 # Each unknown field becomes a fault of a kilobyte. A batch of the fullest reviews has half of this.
 MAX_JSON_FIELDS = 50_000
+# One emoji makes every character of a parsed body take four bytes. The longest texts come to 20 million.
+MAX_JSON_CHARACTERS = 25_000_000
 
+_CONTINUATIONS = bytes(range(0x80, 0xC0))
 _SMALL_BODY = 2**16
 _PROBE_SECONDS = 5
 _RETRY = {"Retry-After": "1"}
@@ -47,6 +50,12 @@ async def refuse_countless_fields(request: Request) -> None:
                 )
 
 
+def _characters(chunk: bytes) -> int:
+    """A letter of several bytes counts once, as does an escape; a numeric one's six bytes count as four."""
+    plain = chunk.translate(None, _CONTINUATIONS).replace(b"\\\\", b"_")
+    return len(plain) - plain.count(b"\\") - plain.count(b"\\u")
+
+
 class Admission:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app, self._settings = app, settings
@@ -62,11 +71,11 @@ class Admission:
         limit, patience = policy.body_bytes, self._settings.request_seconds
         patience = min(patience, _PROBE_SECONDS) if policy.probe else patience
         announced = next((int(value) for name, value in scope["headers"] if name == b"content-length"), 0)
-        received = held = values = 0
+        received = held = values = characters = 0
         answered, clock = False, asyncio.get_running_loop().time
 
         async def limited() -> Message:
-            nonlocal received, held, values
+            nonlocal received, held, values, characters
             if announced <= limit:
                 message = await receive()
                 body = message.get("body", b"")
@@ -74,6 +83,8 @@ class Admission:
                 if not policy.upload:
                     if limit > MAX_JSON_VALUES + MB:  # a smaller body cannot hold many more
                         values += sum(map(body.count, (b",", b"[", b"{")))
+                    if (announced or limit) > MAX_JSON_CHARACTERS:
+                        characters += _characters(body)
                     held, self._bytes = held + len(body), self._bytes + len(body)
                     if self._bytes > MAX_BYTES_IN_FLIGHT and held > _SMALL_BODY:
                         raise HTTPException(
@@ -81,11 +92,13 @@ class Admission:
                         )
                 if message.get("more_body") and not answered:
                     deadline.reschedule(clock() + patience)  # an upload may take as long as it keeps moving
-                if received <= limit and values <= MAX_JSON_VALUES:
+                if received <= limit and values <= MAX_JSON_VALUES and characters <= MAX_JSON_CHARACTERS:
                     return message
             over = (
                 f"{MAX_JSON_VALUES:,} commas and brackets"
                 if values > MAX_JSON_VALUES
+                else f"{MAX_JSON_CHARACTERS:,} characters"
+                if characters > MAX_JSON_CHARACTERS
                 else f"{limit >> 20} MB"
             )
             raise HTTPException(413, f"The body is over this call's limit of {over}. Send it in parts.")

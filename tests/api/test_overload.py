@@ -95,6 +95,9 @@ def test_each_stated_limit_refuses_quickly_and_names_itself(server):
     api, process = server
     item = {"id": 1, "text": "fine"}
 
+    def one_text(text):
+        return json.dumps({"items": [{"id": 1, "text": text}]}, ensure_ascii=False)
+
     def spaces(megabytes):
         return (b" " * MB for _ in range(megabytes))
 
@@ -108,8 +111,11 @@ def test_each_stated_limit_refuses_quickly_and_names_itself(server):
         ("batch-score", '{"items": [' + "{}," * 490_000 + "{}]}", 422, "1000"),
         ("batch-score", "{" + ",".join(f'"k{n}": 0' for n in range(990_000)) + "}", 413, "50,000 fields"),
         ("batch-score", '{"items": [' + "{}," * 10_000_000 + "{}]}", 413, "1,000,000"),
-        ("batch-score", json.dumps({"items": [{"id": 1, "text": "a" * 63 * MB}]}), 200, "20,000"),
-        ("batch-score", spaces(65), 413, "64 MB"),
+        ("batch-score", one_text("😀" + "a" * 23 * MB), 200, "20,000"),
+        ("batch-score", one_text("😀" + "\1" * 6_000_000), 200, "20,000"),  # 36 MB of escapes
+        ("batch-score", one_text("😀" + "\1" * 10 * MB), 413, "25,000,000 characters"),
+        ("batch-score", one_text("😀" + "a" * 63 * MB), 413, "25,000,000 characters"),
+        ("batch-score", ("€".encode() * MB for _ in range(22)), 413, "64 MB"),
     ):
         before = cpu_seconds(process)
         answer = api.post(f"/v1/{path}", content=body, headers=JSON)
@@ -117,10 +123,6 @@ def test_each_stated_limit_refuses_quickly_and_names_itself(server):
         assert cpu_seconds(process) - before < 5
 
     assert peak_megabytes(process) < 500
-
-    # The worst allowed body fits the cap too, though one emoji makes each of its characters take four bytes.
-    widest = json.dumps({"items": [{"id": 1, "text": "😀" + "a" * 63 * MB}]}, ensure_ascii=False)
-    assert "20,000" in api.post("/v1/batch-score", content=widest, headers=JSON).json()["results"][0]["error"]
 
     for path, size, limit in (("imports", 2**31 + 1, "2048 MB"), ("drug-names/fda", 64 * MB + 1, "64 MB")):
         with socket.create_connection(("127.0.0.1", api.base_url.port), timeout=30) as connection:
