@@ -10,7 +10,7 @@ run: .venv/base  ## Serve on 127.0.0.1:8000. Options go in ARGS, such as ARGS=--
 setup: .venv/all  ## Install everything, including the train extra and the test tools.
 
 test: .venv/all
-	$(BIN)/pytest --numprocesses 2 $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: .venv/all
 	$(BIN)/ruff check .
