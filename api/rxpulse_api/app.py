@@ -38,7 +38,7 @@ from rxpulse_api.routes import (
     views,
     webhooks,
 )
-from rxpulse_api.web import corrections, home, importing, moderation, operate, sign_in
+from rxpulse_api.web import corrections, home, importing, moderation, names, operate, sign_in
 from rxpulse_api.web import drugs as drug_pages
 from rxpulse_api.web import findings as finding_pages
 from rxpulse_api.web import imports as import_pages
@@ -93,6 +93,7 @@ _ROUTERS = [
             webhook_pages,
             model_pages,
             moderation,
+            names,
             import_pages,
             sign_in,
         )

@@ -20,10 +20,7 @@ class Webhooks:
     def webhooks(self) -> Table[Page[registry.Webhook]]:
         """Every webhook, without its secret."""
         found = registry.list_webhooks(self._store)
-        rows = [
-            (one.id, one.url, "; ".join(one.events), one.last_delivery and one.last_delivery.outcome)
-            for one in found
-        ]
+        rows = [(one.id, one.url, "; ".join(one.events), one.outcome) for one in found]
         return Table(
             Rows(dict.fromkeys(("id", "url", "events", "last_outcome"), str), rows), Page(items=found)
         )
@@ -36,6 +33,10 @@ class Webhooks:
     def test_webhook(self, webhook_id: str) -> Delivery:
         """Send a test event now. The answer's `state` and `outcome` say whether it arrived."""
         return registry.send_test(self._store, webhook_id)
+
+    def resume_webhook(self, webhook_id: str) -> None:
+        """Start one that a restore has paused. The events that have waited are then sent."""
+        registry.resume_webhook(self._store, webhook_id)
 
     def remove_webhook(self, webhook_id: str) -> None:
         """With its log. Events that still wait are not sent."""

@@ -1,6 +1,7 @@
 """API keys and browser sessions. Only their hashes are stored."""
 
 import secrets
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Literal, get_args
@@ -8,7 +9,9 @@ from typing import Literal, get_args
 from pydantic import BaseModel
 from sqlalchemy import func, select
 
+from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.core.errors import NotFoundError
+from rxpulse_services.core.sources import source_named
 from rxpulse_services.db.bulk import upsert
 from rxpulse_services.db.cache import outlast_readers
 from rxpulse_services.db.store import Store
@@ -26,6 +29,7 @@ class ApiKey(BaseModel):
     id: str
     name: str
     scope: Scope
+    sources: list[str]  # those that a push key may write to
     created_at: datetime
     revoked_at: datetime | None
 
@@ -42,10 +46,13 @@ def hash_secret(secret: str) -> str:
     return sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def create_key(store: Store, name: str, scope: Scope) -> tuple[ApiKey, str]:
-    """The key and its secret, which cannot be shown again."""
+def create_key(store: Store, name: str, scope: Scope, sources: Sequence[str] = ()) -> tuple[ApiKey, str]:
+    """The key and its secret, which cannot be shown again. A push key's source is by default its name."""
+    if sources and scope != "push":
+        raise InvalidInputError("Only a push key has sources. Add --scope push.")
+    own = sorted({*map(source_named, sources or [name])}) if scope == "push" else []
     secret = new_secret()
-    key = _add(store, name, scope, hash_secret(secret))
+    key = _add(store, name, scope, hash_secret(secret), own)
     outlast_readers()
     return key, secret
 
@@ -53,7 +60,7 @@ def create_key(store: Store, name: str, scope: Scope) -> tuple[ApiKey, str]:
 def install_first_key(store: Store) -> None:
     """Add the admin key named in the settings. One that was revoked stays revoked."""
     if store.settings.first_key_hash:
-        _add(store, "first", "admin", store.settings.first_key_hash)
+        _add(store, "first", "admin", store.settings.first_key_hash, [])
 
 
 def revoke_key(store: Store, key_id: str) -> None:
@@ -107,8 +114,10 @@ def close_session(store: Store, token: str) -> None:
     outlast_readers()
 
 
-def _add(store: Store, name: str, scope: Scope, hashed: str) -> ApiKey:
-    key = ApiKey(id=secrets.token_hex(6), name=name, scope=scope, created_at=now(), revoked_at=None)
+def _add(store: Store, name: str, scope: Scope, hashed: str, sources: list[str]) -> ApiKey:
+    key = ApiKey(
+        id=secrets.token_hex(6), name=name, scope=scope, sources=sources, created_at=now(), revoked_at=None
+    )
     with store.write() as connection:
         statement = upsert(connection, api_keys).values(hash=hashed, **key.model_dump())
         connection.execute(statement.on_conflict_do_nothing(index_elements=["hash"]))

@@ -56,7 +56,7 @@ def test_every_other_way_of_running_needs_a_key(connect):
 
 
 def test_every_route_needs_its_scope(api, store):
-    read, push, admin = (bearer(create_key(store, scope, scope)[1]) for scope in ("read", "push", "admin"))
+    read, push, admin = (bearer(create_key(store, "x", scope)[1]) for scope in ("read", "push", "admin"))
     paths = api.get("/openapi.json").json()["paths"]
     calls = [
         (method, re.sub(r"\{.*?\}", "x", path)) for path in paths for method in paths[path] if "/v1" in path

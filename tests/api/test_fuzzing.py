@@ -46,7 +46,7 @@ def test_pushing_and_following_hold_under_more_examples(store, tmp_path):
     """With a push key, and a review under the id of the document's examples."""
     push_reviews(store, "clinic", [{"id": "r-1", "drug": "lisinopril", "text": "It gave me a cough."}])
     analyse_reviews(store)
-    secret = create_key(store, "fuzzer", "push")[1]
+    secret = create_key(store, "clinic", "push")[1]
     with serving(tmp_path / "log") as (api, _):
         run = fuzz(api, secret, tmp_path, 40, "--include-tag", "sync", "--include-operation-id", "get_review")
     assert run.returncode == 0 and "Tested: 4" in run.stdout, run.stdout

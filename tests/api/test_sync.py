@@ -1,6 +1,8 @@
 import pytest
 
 from rxpulse_services.keys import create_key
+from rxpulse_services.reviews.pushing import push_reviews
+from tests.support.following import stored_reviews
 
 REVIEWS = "/v1/sources/clinic/reviews"
 ITEM = {"id": "2024/7", "drug": "Zoloft", "text": "It gave me a rash.", "ratings": {"satisfaction": 2}}
@@ -31,7 +33,7 @@ def test_a_review_is_pushed_followed_and_erased(api):
 
 @pytest.mark.parametrize(("scope", "allowed"), [("read", 2), ("push", 4), ("admin", 6)])
 def test_a_push_key_reads_and_pushes_but_does_not_administer(api, store, scope, allowed):
-    api.headers["Authorization"] = f"Bearer {create_key(store, 'caller', scope)[1]}"
+    api.headers["Authorization"] = f"Bearer {create_key(store, 'Clinic', scope)[1]}"
     answers = [
         api.get("/v1/changes"),
         api.post("/v1/side-effects/extract", json={"text": "A rash."}),
@@ -62,3 +64,25 @@ def test_each_call_is_described_with_one_kind_of_answer(api):
     for path in ("/drugs/zoloft/sentiment", "/drugs/zoloft/reviews", "/drugs", "/alerts"):
         assert api.get(f"/v1/downloads{path}?format=csv").text == api.get(f"/v1{path}?format=csv").text
         assert api.get(f"/v1/downloads{path}").status_code == 422
+
+
+def test_a_push_key_neither_writes_to_nor_erases_from_another_source(api, store, load):
+    texts = [
+        f"It took {n} weeks before I noticed anything, and by then the cough had set in for good."
+        for n in range(3)
+    ]
+    load([{"drug": "lisinopril", "text": texts[0]}])
+    push_reviews(store, "pharmacy", [ITEM | {"id": "theirs", "text": texts[1]}])
+    admin = {"Authorization": f"Bearer {create_key(store, 'admin', 'admin')[1]}"}
+    api.headers["Authorization"] = f"Bearer {create_key(store, 'ours', 'push', ['Clinic', 'ward'])[1]}"
+    others = "/v1/sources/pharmacy/reviews"
+    for refused in (api.put(others, json={"items": [ITEM]}), api.delete(f"{others}/theirs")):
+        assert refused.status_code == 403 and "only to 'clinic', 'ward'" in refused.json()["detail"]
+
+    # A file's review that it has taken over, another source's text, and a text of its own two sources.
+    items = [{"id": n, "drug": "lisinopril", "text": text} for n, text in enumerate(texts)]
+    api.put(REVIEWS, json={"items": items}).raise_for_status()
+    api.put("/v1/sources/ward/reviews", json={"items": items[2:]}).raise_for_status()
+    assert [api.delete(f"{REVIEWS}/{n}").status_code for n in range(3)] == [403, 403, 204]
+    assert [review.text for review in stored_reviews(store).values()] == [texts[0], texts[1], texts[1]]
+    assert api.delete(f"{REVIEWS}/1", headers=admin).status_code == 204 and len(stored_reviews(store)) == 1

@@ -1,5 +1,3 @@
-from zipfile import ZipFile
-
 import pytest
 
 import rxpulse as library
@@ -7,6 +5,7 @@ from rxpulse_ml.errors import InvalidInputError
 from rxpulse_services.jobs.queue import add_job, cancel_job
 from rxpulse_services.startup import open_store
 from tests.cli.test_commands import rxpulse  # noqa: F401
+from tests.released.test_released import client
 
 
 def cancel_a_job():
@@ -45,14 +44,29 @@ def test_webhooks_in_python(receiver):
     assert len(store.webhooks()) == 0
 
 
-def test_a_backup_holds_no_address_or_secret_and_says_so(receiver, rxpulse, monkeypatch, tmp_path):  # noqa: F811
-    rxpulse("webhooks", "add", receiver.url)
+@pytest.mark.parametrize("interface", ["command", "python", "/v1", "/operate"])
+def test_a_restored_webhook_waits_until_it_is_resumed(receiver, rxpulse, monkeypatch, tmp_path, interface):  # noqa: F811
+    hook = rxpulse("webhooks", "add", receiver.url, "--json")
     cancel_a_job()
-    assert "1 webhook" in rxpulse("backup", "-o", "all.zip")
-    assert not [name for name in ZipFile("all.zip").namelist() if "webhook" in name]
+    rxpulse("backup", "-o", "all.zip")
     monkeypatch.setenv("RXPULSE_DATA_DIR", str(tmp_path / "copy"))
-    assert "1 webhook" in rxpulse("restore", "all.zip")
-    assert rxpulse("webhooks", "--json")["items"] == []
+    assert "Webhooks are paused" in rxpulse("restore", "all.zip")
+    cancel_a_job()
+    assert "Paused" in rxpulse("webhooks", "send") and receiver.connections == 0
+    if interface == "command":
+        assert f"webhooks resume {hook['id']}" in rxpulse("doctor", code=1)
+        rxpulse("webhooks", "resume", hook["id"])
+    elif interface == "python":
+        library.open().resume_webhook(hook["id"])
+    else:
+        api, resume = client(open_store(), origin="http://127.0.0.1"), f"/webhooks/{hook['id']}/resume"
+        assert resume in api.get("/operate/webhooks").text and api.post(interface + resume).is_success
+    rxpulse("webhooks", "send")
+    assert [event["type"] for event in receiver.events(hook["secret"])] == ["job.cancelled"] * 2
+
+
+def test_a_store_with_a_webhook_is_in_use(receiver, rxpulse, monkeypatch, tmp_path):  # noqa: F811
+    rxpulse("backup", "-o", "all.zip")
     monkeypatch.setenv("RXPULSE_DATA_DIR", str(tmp_path / "used"))
     rxpulse("webhooks", "add", receiver.url)
     assert "in use (webhooks)" in rxpulse("restore", "all.zip", code=1)

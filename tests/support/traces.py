@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from pathlib import Path
 
 import pyarrow.parquet
 
@@ -9,15 +10,25 @@ from rxpulse_services.operations.backup import back_up
 
 
 def traces(store, word, backup):
-    """The files of the data folder, and of a new backup, that hold the word. Compressed ones are opened."""
+    """The files of the data folder, the database and a new backup that hold the word, unpacked."""
     back_up(store, backup)
     files = [backup, *(path for path in store.settings.data_dir.rglob("*") if path.is_file())]
+    files += postgres_files(store) if store.engine.dialect.name == "postgresql" else []
     return [
         name
         for path in files
         for name, data in _opened(path.name, path.read_bytes())
         if word.encode() in data
     ]
+
+
+def postgres_files(store):
+    """Of this database's tables, Postgres's own among them, and without its log."""
+    with store.read() as connection:
+        connection.exec_driver_sql("CHECKPOINT")
+        query = "SELECT current_setting('data_directory'), 'base', oid::text FROM pg_database"
+        folder = connection.exec_driver_sql(f"{query} WHERE datname = current_database()").one()
+    return list(Path(*folder).iterdir())
 
 
 def _opened(name, data):

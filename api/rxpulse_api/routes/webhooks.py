@@ -43,6 +43,12 @@ def test_webhook(store: AppStore, webhook_id: PathName) -> Delivery:
     return registry.send_test(store, webhook_id)
 
 
+@router.post("/{webhook_id}/resume")
+def resume_webhook(store: AppStore, webhook_id: PathName) -> registry.Webhook:
+    """Start one that a restore has paused. The events that have waited are then sent."""
+    return registry.resume_webhook(store, webhook_id)
+
+
 @router.get("/{webhook_id}/deliveries")
 @ADMIN
 def list_deliveries(

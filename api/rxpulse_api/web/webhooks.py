@@ -56,6 +56,12 @@ def test(store: AppStore, webhook_id: PathName) -> Response:
     return see(f"{router.prefix}/{webhook_id}")
 
 
+@router.post("/{webhook_id}/resume")
+def resume(store: AppStore, webhook_id: PathName) -> Response:
+    registry.resume_webhook(store, webhook_id)
+    return see(router.prefix)
+
+
 @router.post("/{webhook_id}/remove")
 def remove(store: AppStore, webhook_id: PathName) -> Response:
     registry.remove_webhook(store, webhook_id)

@@ -23,7 +23,7 @@ def backup(
 
     with progress_bar() as progress:
         contents = back_up(open_store(), output, progress)
-    answer(contents, f"Saved {_described(contents)} to {output}.{_left_out(contents)}", as_json)
+    answer(contents, f"Saved {_described(contents)} to {output}.", as_json)
 
 
 @app.command()
@@ -34,15 +34,12 @@ def restore(file: Path, as_json: Json = False) -> None:
 
     with progress_bar() as progress:
         contents = service.restore(load_settings(), file, progress)
-    answer(contents, f"Restored {_described(contents)}.{_left_out(contents)}", as_json)
-
-
-def _left_out(contents: "Contents") -> str:
-    count = contents.webhooks_left_out
-    advice = (
-        f" A backup holds no secrets, so add your {count} webhook{'s' * (count > 1)} again after a restore."
+    paused = (
+        " Webhooks are paused: `rxpulse webhooks resume ID` starts each."
+        if contents.rows.get("webhooks")
+        else ""
     )
-    return advice if count else ""
+    answer(contents, f"Restored {_described(contents)}.{paused}", as_json)
 
 
 def _described(contents: "Contents") -> str:

@@ -30,8 +30,18 @@ def list_keys(as_json: Json = False) -> None:
     found = list(keys_by_hash(open_store()).values())
     if as_json:
         return print_json({"items": found})
-    rows = [(k.id, k.name, k.scope, k.created_at.date(), k.revoked_at and k.revoked_at.date()) for k in found]
-    return print_table(("Id", "Name", "Scope", "Created", "Revoked"), rows)
+    rows = [
+        (
+            k.id,
+            k.name,
+            k.scope,
+            ", ".join(k.sources),
+            k.created_at.date(),
+            k.revoked_at and k.revoked_at.date(),
+        )
+        for k in found
+    ]
+    return print_table(("Id", "Name", "Scope", "Sources", "Created", "Revoked"), rows)
 
 
 @keys.command()
@@ -39,15 +49,19 @@ def create(
     name: str,
     scope: Annotated[
         Literal["read", "push", "admin"],
-        typer.Option(help="A push key may read, and push and erase reviews."),
+        typer.Option(help="A push key may read, and push and erase its own sources' reviews."),
     ] = "read",
+    source: Annotated[
+        list[str] | None, typer.Option(help="A push key's source; by default NAME. May be repeated.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Make a key and show it once. From then on every call needs a key."""
     from rxpulse_services.keys import create_key
 
-    key, secret = create_key(open_store(), name, scope)
-    text = f"{secret}\nThis {scope} key (id {key.id}) cannot be shown again."
+    key, secret = create_key(open_store(), name, scope, source or ())
+    writes = "".join(f"\nIt may push to /v1/sources/{own}/reviews." for own in key.sources)
+    text = f"{secret}\nThis {scope} key (id {key.id}) cannot be shown again.{writes}"
     answer({**key.model_dump(), "key": secret}, text, as_json)
 
 

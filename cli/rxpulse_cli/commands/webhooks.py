@@ -28,10 +28,7 @@ def list_webhooks(as_json: Json = False) -> None:
     found = registry.list_webhooks(open_store())
     if as_json:
         return print_json({"items": found})
-    rows = [
-        (one.id, one.url, ", ".join(one.events), one.last_delivery and one.last_delivery.outcome)
-        for one in found
-    ]
+    rows = [(one.id, one.url, ", ".join(one.events), one.outcome) for one in found]
     return print_table(("Id", "Address", "Events", "Latest event"), rows)
 
 
@@ -97,6 +94,14 @@ def send(as_json: Json = False) -> None:
     catch_up(store)  # which raises the alerts that new reviews bring
     deliver_due(store)
     list_webhooks(as_json)
+
+
+@webhooks.command()
+def resume(webhook_id: WebhookId, as_json: Json = False) -> None:
+    """Start a webhook that a restore has paused. The events that have waited are then sent."""
+    from rxpulse_services.webhooks.registry import resume_webhook
+
+    answer(resume_webhook(open_store(), webhook_id), f"Resumed {webhook_id}.", as_json)
 
 
 @webhooks.command()

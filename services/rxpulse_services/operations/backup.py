@@ -36,8 +36,6 @@ from rxpulse_services.tables.output import replacing
 
 _CONTENTS = "backup.json"
 _NOT_KEPT = ("alembic_version", "heartbeats", "asked_listings", "packed_blocks", "sessions", "word_postings")
-# Else the file would hold secrets, and a restored copy would post to the original's receivers.
-_WITHHELD = ("webhooks", "webhook_deliveries")
 # A store that has only been started has rows in these, and in those that migrations fill.
 _FILLED_AT_START = ("aliases", "reader_versions")
 _OWN_ROWS = {"models": "NOT shipped", "api_keys": "name <> 'first'"}
@@ -47,7 +45,6 @@ class Contents(BaseModel):
     revision: str
     rows: dict[str, int]
     models: list[str]
-    webhooks_left_out: int = 0
 
 
 def back_up(store: Store, path: Path, progress: Progress = silent) -> Contents:
@@ -59,7 +56,6 @@ def back_up(store: Store, path: Path, progress: Progress = silent) -> Contents:
             revision=rxpulse_migrations.HEAD,
             rows={table.name: count_rows(connection, table) for table in tables},
             models=list(connection.scalars(text("SELECT version FROM models"))),
-            webhooks_left_out=count_rows(connection, webhooks),
         )
         with zipfile.ZipFile(draft, "w") as archive:
             for index, table in enumerate(tables):
@@ -99,8 +95,8 @@ def restore(settings: Settings, path: Path, progress: Progress = silent) -> Cont
     return contents
 
 
-def _tables(connection: Connection, without: tuple[str, ...] = _NOT_KEPT + _WITHHELD) -> list[Table]:
-    return [table for table in stored_tables(connection) if table.name not in without]
+def _tables(connection: Connection) -> list[Table]:
+    return [table for table in stored_tables(connection) if table.name not in _NOT_KEPT]
 
 
 def _model_files(folder: Path) -> list[str]:
@@ -113,7 +109,7 @@ def _clear_if_unused(connection: Connection) -> None:
     given = {*_FILLED_AT_START, *_filled_by_migrations()}
     used = [
         table.name
-        for table in _tables(connection, without=_NOT_KEPT)
+        for table in _tables(connection)
         if (table.name in _OWN_ROWS or table.name not in given)
         and connection.execute(select(table).where(text(_OWN_ROWS.get(table.name, "true"))).limit(1)).first()
     ]
@@ -141,3 +137,5 @@ def _load(connection: Connection, folder: Path, contents: Contents, progress: Pr
     refresh_statistics(connection, *tables)
     rxpulse_migrations.upgrade(connection)
     begin_history(connection)
+    # The original may still be running, and a copy must not post to its receivers unasked.
+    connection.execute(webhooks.update().values(paused=True))

@@ -80,7 +80,13 @@ def _tracked(store: Store) -> Iterator[tuple[str, bool, str]]:
 
 def _webhooks(store: Store) -> Iterator[tuple[str, bool, str]]:
     for webhook in list_webhooks(store):
-        if (last := webhook.last_delivery) and last.attempts and last.state != "delivered":
+        if webhook.paused:
+            yield (
+                f"webhook {webhook.id}",
+                False,
+                f"{webhook.outcome} Run `rxpulse webhooks resume {webhook.id}`.",
+            )
+        elif (last := webhook.last_delivery) and last.attempts and last.state != "delivered":
             yield f"webhook {webhook.id}", False, last.outcome
 
 

@@ -15,7 +15,7 @@ from rxpulse_services.db.compacting import compact
 from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.jobs import jobs
-from rxpulse_services.db.tables.reviews import erased_texts, erasures
+from rxpulse_services.db.tables.reviews import corpus, erased_texts, erasures
 from rxpulse_services.reviews.fingerprints import form_of, openings_of
 from rxpulse_services.tables.opening import open_table, sheets_of
 
@@ -30,6 +30,11 @@ def purge(store: Store, *, at_once: bool = False) -> None:
 
     The files of unfinished jobs are left to a later call. Unless `at_once`, so is everything else.
     """
+    _purge_copies(store, at_once)
+    compact(store)
+
+
+def _purge_copies(store: Store, at_once: bool) -> None:
     with store.read() as connection:
         due = connection.scalars(select(erasures.c.review_id).where(~erasures.c.purged)).all()
         if not due:
@@ -54,8 +59,8 @@ def purge(store: Store, *, at_once: bool = False) -> None:
             result = connection.scalar(select(jobs.c.result).where(jobs.c.id == job_id))
             if (cleaned := without_erased(connection, result)) != result:
                 connection.execute(jobs.update().where(jobs.c.id == job_id).values(result=cleaned))
-    if compact(store.engine) and not in_use:
-        with store.write() as connection:
+        connection.execute(corpus.update().values(uncompacted=corpus.c.uncompacted + 1))
+        if not in_use:
             done = is_one_of(connection, erasures.c.review_id, due)
             connection.execute(erasures.update().where(done).values(purged=True))
 

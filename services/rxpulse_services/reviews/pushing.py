@@ -1,6 +1,6 @@
 """Reviews that another system adds, edits and erases under its own ids."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, time
 from typing import Annotated, Any, Literal
 
@@ -8,10 +8,9 @@ from pydantic import Field, TypeAdapter, ValidationError
 from sqlalchemy import Connection, select, union
 from typing_extensions import TypedDict
 
-from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.text.repair import printable
-from rxpulse_services.core.errors import NotFoundError
-from rxpulse_services.core.fields import MAX_NAME_LENGTH, Name
+from rxpulse_services.core.errors import ForbiddenError, NotFoundError
+from rxpulse_services.core.sources import source_named
 from rxpulse_services.db.bulk import insert_rows, is_one_of
 from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.store import Store
@@ -35,7 +34,7 @@ MAX_PUSHED = 1000  # in one call over HTTP, and in one transaction
 
 Outcome = Literal["added", "updated", "unchanged", "rejected"]
 
-_NAME, _OWN_ID = TypeAdapter(Name), TypeAdapter(OwnId)
+_OWN_ID = TypeAdapter(OwnId)
 _ERASED = "it was erased, and stays erased"
 
 
@@ -74,30 +73,26 @@ def push_reviews(store: Store, source: str, items: Sequence[Any]) -> list[PushRe
     return results
 
 
-def erase_pushed(store: Store, source: str, own_id: str) -> list[int]:
-    """Returns the review's id, and those of the reposts that went with it. Repeating is harmless."""
+def erase_pushed(store: Store, source: str, own_id: str, within: Collection[str] | None = None) -> list[int]:
+    """Returns the review's id, and those of the reposts that went with it. Repeating is harmless.
+
+    With `within`, nothing is erased if that would reach a review of any other source.
+    """
     source = source_named(source)
     with store.write() as connection:
         lock_corpus(connection)
         found = _known_as(connection, source, own_id)
         live = select(reviews.c.id).where(NOT_ERASED)
         erased = erase(connection, connection.scalars(live.where(reviews.c.id.in_(found))).all())
+        if within is not None and _sources_of(connection, erased).difference(within):
+            raise ForbiddenError(
+                "Another source has this review or its text too, and would lose it. "
+                "Nothing is erased: send this call with an admin key."
+            )
     if not found:
         raise NotFoundError(f"The source {source!r} has no review {own_id[:MAX_ID_LENGTH]!r}.")
     purge(store, at_once=True)
     return erased or list(found)
-
-
-def source_named(written: str) -> str:
-    try:
-        source = " ".join(_NAME.validate_python(written).split()).lower()
-    except ValidationError:
-        source = ""
-    if not 0 < len(source) <= MAX_NAME_LENGTH or "/" in source:
-        raise InvalidInputError(f"A source is a name of up to {MAX_NAME_LENGTH} characters, without a slash.")
-    if source == "webmd":
-        raise InvalidInputError("The source 'webmd' belongs to the scraper. Name your own system.")
-    return source
 
 
 def _store(connection: Connection, source: str, items: list[_Item]) -> None:
@@ -196,6 +191,15 @@ def _known_as(connection: Connection, source: str, own_id: str) -> Sequence[int]
         for id_ in (reviews.c.id, review_versions.c.review_id)
     )
     return connection.scalars(union(*lookups)).all()
+
+
+def _sources_of(connection: Connection, ids: Collection[int]) -> set[str]:
+    """Also those whose review a push has taken over."""
+    lookups = (
+        select(id_.table.c.source).where(is_one_of(connection, id_, ids))
+        for id_ in (reviews.c.id, review_versions.c.review_id)
+    )
+    return set(connection.scalars(union(*lookups)))
 
 
 def _id_of(item: Any) -> str | int | None:

@@ -2,13 +2,15 @@
 
 from sqlalchemy import exists, select
 
+from rxpulse_services.db.compacting import compaction_is_due
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.reviews import corpus, erasures
 
 
 def finish_upkeep(store: Store) -> None:
     """One query, and no further import, if there is none."""
-    due = select(corpus.c.repaired_through < corpus.c.last_earlier_id, exists().where(~erasures.c.purged))
+    erased = exists().where(~erasures.c.purged) | compaction_is_due()
+    due = select(corpus.c.repaired_through < corpus.c.last_earlier_id, erased)
     with store.read() as connection:
         unrepaired, unpurged = connection.execute(due).one()
     if unrepaired or unpurged:

@@ -100,4 +100,4 @@ def _due() -> ColumnElement[bool]:
 
 
 def _free() -> ColumnElement[bool]:
-    return webhooks.c.lease_until <= now()
+    return ~webhooks.c.paused & (webhooks.c.lease_until <= now())

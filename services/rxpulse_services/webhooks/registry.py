@@ -37,7 +37,12 @@ class Webhook(BaseModel):
     url: str
     events: list[EventType]
     created_at: datetime
+    paused: bool = Field(description="Set by a restore. Its events wait until it is resumed.")
     last_delivery: Delivery | None
+
+    @property
+    def outcome(self) -> str | None:
+        return "Paused by a restore." if self.paused else self.last_delivery and self.last_delivery.outcome
 
 
 class AddedWebhook(Webhook):
@@ -53,6 +58,7 @@ def add_webhook(store: Store, request: WebhookRequest) -> AddedWebhook:
         url=str(url),
         events=[event for event in EVENT_TYPES if event in request.events],
         created_at=now(),
+        paused=False,
         last_delivery=None,
         secret=f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}",
     )
@@ -92,6 +98,14 @@ def remove_webhook(store: Store, webhook_id: str) -> None:
         connection.execute(webhooks.delete().where(webhooks.c.id == _find(connection, webhook_id).id))
 
 
+def resume_webhook(store: Store, webhook_id: str) -> Webhook:
+    """After a restore. The events that have waited are then sent."""
+    with store.write() as connection:
+        own = webhooks.c.id == _find(connection, webhook_id).id
+        connection.execute(webhooks.update().where(own).values(paused=False))
+    return get_webhook(store, webhook_id)
+
+
 def send_test(store: Store, webhook_id: str) -> Delivery:
     """At once and from this process, so it needs no running service. It is logged, and never retried."""
     with store.read() as connection:
@@ -125,4 +139,11 @@ def _find(connection: Connection, webhook_id: str, *, hold: bool = False) -> Row
 
 def _webhook(connection: Connection, row: Row[Any]) -> Webhook:
     last = next(iter(read_log(connection, row.id, 1).items), None)
-    return Webhook(id=row.id, url=row.url, events=row.events, created_at=row.created_at, last_delivery=last)
+    return Webhook(
+        id=row.id,
+        url=row.url,
+        events=row.events,
+        created_at=row.created_at,
+        paused=row.paused,
+        last_delivery=last,
+    )

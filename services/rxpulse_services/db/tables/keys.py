@@ -1,6 +1,7 @@
 """API keys and browser sessions."""
 
 from sqlalchemy import (
+    JSON,
     Column,
     ForeignKey,
     Table,
@@ -18,6 +19,7 @@ api_keys = Table(
     Column("scope", Text, nullable=False),
     Column("created_at", UtcDateTime, nullable=False),
     Column("revoked_at", UtcDateTime),
+    Column("sources", JSON, nullable=False, server_default="[]"),  # those that a push key may write to
 )
 
 sessions = Table(

@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 
 from rxpulse_ml.labels import ASPECTS
-from rxpulse_services.db.tables.base import Id, metadata
+from rxpulse_services.db.tables.base import Id, UtcDateTime, metadata
 from rxpulse_services.db.tables.models import models
 from rxpulse_services.db.tables.names import listings
 
@@ -33,6 +33,9 @@ corpus = Table(
     # The last review stored before imports were recorded, and how far those have been repaired.
     Column("last_earlier_id", BigInteger, nullable=False, server_default="0"),
     Column("repaired_through", BigInteger, nullable=False, server_default="0"),
+    # How many purges wait for the database's files to be rewritten, and when that may next be done.
+    Column("uncompacted", Integer, nullable=False, server_default="0"),
+    Column("compact_after", UtcDateTime),
 )
 
 
@@ -86,7 +89,7 @@ erasures = Table(
     "erasures",
     metadata,
     Column("review_id", Id, primary_key=True, autoincrement=False),
-    Column("purged", Boolean, nullable=False),  # from job results, files and the database's free space
+    Column("purged", Boolean, nullable=False),  # from job results and files
 )
 
 # The hashes by which an erased text is recognised.

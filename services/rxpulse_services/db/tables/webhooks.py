@@ -1,6 +1,6 @@
 """Webhooks, and the events that wait for them or have been sent."""
 
-from sqlalchemy import JSON, Column, ForeignKey, Index, Table, Text
+from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Table, Text, false
 
 from rxpulse_services.db.tables.base import UtcDateTime, metadata
 
@@ -13,6 +13,7 @@ webhooks = Table(
     Column("events", JSON, nullable=False),
     Column("lease_until", UtcDateTime, nullable=False),  # in the future while a worker sends to it
     Column("created_at", UtcDateTime, nullable=False),
+    Column("paused", Boolean, nullable=False, server_default=false()),  # since a restore
 )
 
 deliveries = Table(
