@@ -1,5 +1,7 @@
 """Opening a store, new or old, from any number of processes at once."""
 
+import logging
+
 import rxpulse_migrations
 from rxpulse_services.core.errors import ConflictError
 from rxpulse_services.core.scratch import clear_abandoned
@@ -13,6 +15,8 @@ from rxpulse_services.models.registry import install_shipped_models, model_names
 from rxpulse_services.names.mapping import adopt_built_in_names
 from rxpulse_services.reviews.upkeep import finish_upkeep
 
+log = logging.getLogger(__name__)
+
 
 def open_store(settings: Settings | None = None) -> Store:
     """Migrate the database if it is behind, and register the shipped models if they are new."""
@@ -24,6 +28,8 @@ def open_store(settings: Settings | None = None) -> Store:
         if revision and revision > rxpulse_migrations.HEAD:
             raise ConflictError("The database was written by a newer RxPulse. Upgrade this install.")
         if revision != rxpulse_migrations.HEAD:
+            if revision:
+                log.warning("Upgrading the store. If this is interrupted, the next opening finishes it.")
             use_write_ahead_log(store.engine)
             with store.write() as connection:
                 rxpulse_migrations.upgrade(connection)

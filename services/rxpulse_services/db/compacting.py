@@ -15,8 +15,9 @@ from rxpulse_services.db.tables.base import now
 from rxpulse_services.db.tables.reviews import corpus
 
 # Others wait while it runs. So a slow or failed one is followed by a pause, and erasures share the next.
-QUICK_SECONDS = 1
+_QUICK_SECONDS = 1
 _PAUSE_FOR_EACH_SECOND = timedelta(seconds=100)
+_WAIT_MILLISECONDS = 1000  # for a long reader, such as a backup; others queue behind this wait
 _HOLDING_WORDS = ("reviews", "review_versions", "word_postings", "packed_blocks", "jobs")
 
 log = logging.getLogger(__name__)
@@ -44,7 +45,7 @@ def compact(store: Store) -> None:
             log.warning("Erased text is still in the database's free space, until the next try: %s.", cause)
             done = False
         seconds = monotonic() - started
-        after = None if done and seconds < QUICK_SECONDS else now() + seconds * _PAUSE_FOR_EACH_SECOND
+        after = None if done and seconds < _QUICK_SECONDS else now() + seconds * _PAUSE_FOR_EACH_SECOND
         with store.write() as connection:
             left = corpus.c.uncompacted - (owed if done else 0)
             connection.execute(corpus.update().values(uncompacted=left, compact_after=after))
@@ -54,6 +55,8 @@ def _rewrite_sqlite(engine: Engine) -> bool:
     with closing(engine.raw_connection()) as connection, closing(connection.cursor()) as cursor:
         # `secure_delete` would leave the copies that rebalancing a tree has made, and all older ones.
         cursor.execute("VACUUM")
+        connection.detach()  # so that no other use gets the shorter wait
+        cursor.execute(f"PRAGMA busy_timeout = {_WAIT_MILLISECONDS}")
         cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         return all(not busy for busy, _, _ in cursor.fetchall())
 
@@ -61,14 +64,10 @@ def _rewrite_sqlite(engine: Engine) -> bool:
 def _rewrite_postgres(engine: Engine) -> bool:
     with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         purge = connection.exec_driver_sql("SELECT xmin::text FROM corpus").scalar_one()
-        # Every query of a table queues behind the wait for its lock.
-        connection.exec_driver_sql("SET lock_timeout = '2s'")
-        try:
-            # A plain VACUUM only marks the space as free.
-            connection.exec_driver_sql(f"VACUUM FULL {', '.join(_HOLDING_WORDS)}")
-        finally:
-            if not connection.invalidated:
-                connection.exec_driver_sql("RESET lock_timeout")
+        connection.detach()
+        connection.exec_driver_sql(f"SET lock_timeout = {_WAIT_MILLISECONDS}")
+        # A plain VACUUM only marks the space as free.
+        connection.exec_driver_sql(f"VACUUM FULL {', '.join(_HOLDING_WORDS)}")
         # Rows that an older transaction could still see were copied along, and hold the frozen id back.
         return bool(
             connection.exec_driver_sql(

@@ -1,5 +1,6 @@
 """Bringing the reviews from before imports were recorded up to today's rules, once."""
 
+import logging
 from dataclasses import replace
 from datetime import date
 from functools import cache
@@ -7,10 +8,13 @@ from functools import cache
 from sqlalchemy import Connection, func, select
 
 from rxpulse_ml.text.repair import clean_text
+from rxpulse_services.db.blocks import BLOCK_SIZE
 from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.imports import import_rows
 from rxpulse_services.db.tables.reviews import corpus, reviews
+from rxpulse_services.facts.packing import pack_blocks
+from rxpulse_services.models.registry import aggregate_model
 from rxpulse_services.records.checks import Checks
 from rxpulse_services.records.review import Review
 from rxpulse_services.reviews.erasing import erase
@@ -19,7 +23,9 @@ from rxpulse_services.reviews.loading import load, neighbours
 from rxpulse_services.reviews.merging import merged
 from rxpulse_services.reviews.saving import as_saved, save
 
-_BATCH = 20_000
+_BATCH = 16 * BLOCK_SIZE
+
+log = logging.getLogger(__name__)
 
 
 def repair_earlier_reviews(store: Store) -> None:
@@ -36,9 +42,15 @@ def repair_earlier_reviews(store: Store) -> None:
                     connection,
                     connection.scalars(select(reviews.c.id).where(reviews.c.verdict == "erased")).all(),
                 )
-            first, done = done + 1, min(done + _BATCH, last)
+            first = done + 1
+            done = min((first // _BATCH + 1) * _BATCH - 1, last)
             _repair(connection, _faulty(connection, first, done))
             connection.execute(corpus.update().values(repaired_through=done))
+            model_id = aggregate_model(connection).id
+        # Else each API process would build them for its first answer, for longer than a request may take.
+        pack_blocks(store, model_id, only=range(first // BLOCK_SIZE, done // BLOCK_SIZE + 1))
+        if done < last:
+            log.warning("Upgrading the stored reviews: %d%%.", 100 * done // last)
 
 
 def _faulty(connection: Connection, first: int, last: int) -> list[int]:

@@ -1,3 +1,4 @@
+import time
 from datetime import timedelta
 
 import pytest
@@ -38,12 +39,17 @@ def test_erasures_share_a_rewriting_that_is_slow(store, left, monkeypatch):
     assert left() == []
 
 
-@pytest.mark.parametrize("database", ["postgres"], indirect=True)
-@pytest.mark.parametrize("table", ["models", "reviews"])
+@pytest.mark.parametrize(
+    ("database", "table"),
+    [("sqlite", "reviews"), ("postgres", "reviews"), ("postgres", "models")],
+    indirect=["database"],
+)
 def test_what_an_older_transaction_keeps_goes_later(store, left, monkeypatch, table):
     with store.read_one_moment() as older:
         older.exec_driver_sql(f"SELECT count(*) FROM {table}")
+        started = time.monotonic()
         erase_review(store, 1)
+        assert time.monotonic() - started < 30
     assert left() == list(NAMES)
     an_hour_later(store, monkeypatch)
     assert left() == ["Philomela"]
