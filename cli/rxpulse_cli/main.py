@@ -33,7 +33,7 @@ from rxpulse_cli.commands import (
 from rxpulse_cli.output import report_error
 from rxpulse_cli.repeats import SingleOptions
 from rxpulse_services import __version__
-from rxpulse_services.core.memory import collect_rarely
+from rxpulse_services.core.memory import collect_rarely, leave_quickly
 
 _FEATURES = (
     serve,
@@ -86,6 +86,7 @@ def _show_version(
 
 def main() -> None:
     collect_rarely()
+    leave_quickly()
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for a terminal that lacks some character
     try:

@@ -114,7 +114,7 @@ class Store(Views, Webhooks):
 
     def changes(self, cursor: str | None = None, *, limit: int | None = None) -> Table[Changes]:
         """The reviews that have changed or gone since `cursor`, or all. Go on from `answer.next_cursor`."""
-        most = EVERY_ROW if limit is None else checked(Paging, {"limit": limit}).limit
+        most = _most(limit)
         catch_up(self._store)
         return changes_table(list_changes(self._store, most, cursor))
 
@@ -160,22 +160,28 @@ class Store(Views, Webhooks):
             write_brief(self._store, query, file)
         return file
 
-    def reviews(self, name: str, /, *, sort: Sort = "date", **filters: Any) -> Table[None]:
+    def reviews(
+        self, name: str, /, *, sort: Sort = "date", limit: int | None = None, **filters: Any
+    ) -> Table[None]:
         """The reviews behind a number: give the same filters. Newest first, or with `sort="helpful"`."""
         chosen, sort = checked(Filters, filters), checked(Ordered, {"sort": sort}).sort
         self._prepare(Need("findings", [name]))
-        return Table(exporting.selection_table(select_subject(self._store, name, chosen), sort), None)
+        return Table(
+            exporting.selection_table(select_subject(self._store, name, chosen), sort, _most(limit)), None
+        )
 
-    def search(self, *words: str, sort: Sort = "date", **filters: Any) -> Table[Matches]:
+    def search(
+        self, *words: str, sort: Sort = "date", limit: int | None = None, **filters: Any
+    ) -> Table[Matches]:
         """The reviews of all drugs that meet each of `words`, such as `"cost OR insurance -coupon"`.
 
-        The table has them all. Its `answer` counts the drugs, and marks the matches of the first hundred.
+        The table has all, or the first `limit`. Its `answer` counts all, and marks the first 100's matches.
         """
         chosen, sort = checked(Filters, filters), checked(Ordered, {"sort": sort}).sort
         chosen = checked(Filters, filters | {"q": [*words, *chosen.q]})
         catch_up(self._store)
         found = search_reviews(self._store, chosen, DEFAULT_LIMIT, sort=sort)
-        return Table(exporting.selection_table(select_all(self._store, chosen), sort), found)
+        return Table(exporting.selection_table(select_all(self._store, chosen), sort, _most(limit)), found)
 
     def correct(self, review_id: int, kind: str, value: str, *, wrong: bool = True) -> None:
         """Stop counting a review's finding, as in `correct(7, "side_effect", "nausea")`, or undo that."""
@@ -226,6 +232,10 @@ class Store(Views, Webhooks):
     @cached_property
     def _models(self) -> LoadedModels:
         return LoadedModels(self._store)
+
+
+def _most(limit: int | None) -> int:
+    return EVERY_ROW if limit is None else checked(Paging, {"limit": limit}).limit
 
 
 def _listed(page: Page[Any]) -> Table[Page[Any]]:

@@ -40,6 +40,8 @@ def test_every_view_is_a_typed_method_whose_table_becomes_a_frame(opened):
 def test_an_answer_counts_the_reviews_that_the_same_keywords_list(opened):
     found = opened.sentiment("a", rating="positive").answer
     assert 0 < found.reviews == len(opened.reviews("a", rating="positive")) < 60
+    assert list(opened.reviews("a", limit=2)) == list(opened.reviews("a"))[:2]
+    assert (len(first := opened.search(limit=3)), first.answer.total) == (3, len(opened.search()))
     assert found.unscored == 0
 
 

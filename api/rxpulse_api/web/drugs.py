@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
@@ -26,7 +26,7 @@ from rxpulse_services.db.store import Store
 from rxpulse_services.drugs import compare as comparison
 from rxpulse_services.drugs import directory, rank
 from rxpulse_services.drugs.background import Against
-from rxpulse_services.drugs.breakdown import BreakdownOptions, breakdown
+from rxpulse_services.drugs.breakdown import RatedGroup, rated_groups
 from rxpulse_services.drugs.classes import list_classes
 from rxpulse_services.drugs.conditions import list_conditions
 from rxpulse_services.drugs.doses import doses
@@ -121,17 +121,18 @@ def drug(request: Request, store: AppStore, name: PathName, view: Annotated[Drug
     profile = Profile(selection)
     shares = profile.sentiment
     dimensions = (*_BREAKDOWNS, *_kept_fields(selection.facts.field_sizes(selection.ids)))
-    breakdowns = [breakdown(selection, BreakdownOptions(by=[by])) for by in dimensions]
-    conditions = breakdowns[0]
+    breakdowns = {by: rated_groups(selection, by) for by in dimensions}
+    conditions = breakdowns["condition"]
     if view.condition:  # the filter must still offer the others
-        conditions = breakdown(Selection(selection.pool, Filters()), BreakdownOptions(by=["condition"]))
+        conditions = rated_groups(Selection(selection.pool, Filters()), "condition")
+    options = SideEffectOptions(against=view.against, sort=view.sort, limit=10)
     return page(
         request,
         "drug",
         view=view,
         given=view.given(),
         state=view.model_dump(mode="json", exclude_defaults=True),
-        choices=CHOICES | {"condition": _by_size(conditions.groups), "product": shares.drug.products},
+        choices=CHOICES | {"condition": _by_size(conditions), "product": shares.drug.products},
         sentiment=shares,
         trend=trend(selection, TrendOptions(interval=view.interval or fitting_interval(profile))),
         headlines=headlines(profile),
@@ -140,8 +141,8 @@ def drug(request: Request, store: AppStore, name: PathName, view: Annotated[Drug
         topic_interval=fitting_interval(profile),
         topic_charts=[rate_chart(topic.periods, fitting_interval(profile)) for topic in profile.topics.items],
         doses=doses(selection, Paging(limit=8)),
-        breakdowns=[found for found in breakdowns if len(found.groups) > 1],
-        effects=side_effects(selection, SideEffectOptions(against=view.against, sort=view.sort, limit=10)),
+        breakdowns={by: groups for by, groups in breakdowns.items() if len(groups) > 1},
+        effects=side_effects(selection, options, profile.reports if view.against == "all" else None),
         reviews=page_of_selection(selection.but(status=view.status or "read"), 5),
     )
 
@@ -215,5 +216,5 @@ def _kept_fields(sizes: Mapping[str, int]) -> list[str]:
     return [vocabulary.KEPT_PREFIX + name for name in sorted(sizes) if sizes[name] <= _VALUES_OF_A_FIELD]
 
 
-def _by_size(groups: list[Any]) -> list[str]:
-    return [group.group["condition"] for group in sorted(groups, key=lambda group: -group.reviews)]
+def _by_size(groups: list[RatedGroup]) -> list[str]:
+    return [group.name for group in sorted(groups, key=lambda group: -group.reviews)]

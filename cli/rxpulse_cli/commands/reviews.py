@@ -40,10 +40,12 @@ def mark(review_id: int, verdict: Literal["genuine", "advert", "unjudged"], as_j
 @app.command()
 def review(review_id: int, as_json: Json = False) -> None:
     """One review, with its findings."""
+    from rxpulse_services.facts.snapshot import facts_on_demand
     from rxpulse_services.reviews.browse import get_review
 
     catch_up(store := open_store())
-    (print_json if as_json else _print_review)(get_review(store, review_id))
+    with facts_on_demand(store):
+        (print_json if as_json else _print_review)(get_review(store, review_id))
 
 
 @app.command()

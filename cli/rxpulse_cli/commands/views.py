@@ -1,7 +1,6 @@
 """A command for each view, and for the reviews behind them. Each is built only when it is called."""
 
 from collections.abc import Callable
-from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -119,8 +118,7 @@ def _search_command() -> Callable[..., None]:
 def _write(question: Question, selection: "Selection", sort: Sort, limit: int | None) -> None:
     from rxpulse_services.files.exporting import selection_table
 
-    table = selection_table(selection, sort)
-    question.write(table._replace(rows=islice(table.rows, limit)))
+    question.write(selection_table(selection, sort, limit))
 
 
 def _print_matches(found: "Matches") -> None:

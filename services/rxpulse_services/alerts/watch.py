@@ -11,7 +11,7 @@ from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.alerts import arrivals, watches
 from rxpulse_services.db.tables.base import now
 from rxpulse_services.db.tables.reviews import corpus
-from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
+from rxpulse_services.facts.snapshot import Facts, Ids, current_facts, passing_facts
 
 _RECENT_DAYS = max(WINDOWS)
 
@@ -40,9 +40,10 @@ def check_watches(store: Store) -> int:
         due = connection.execute(select(watches.c.drug, watches.c.checked_through).where(watches.c.due)).all()
         newest = connection.execute(select(corpus.c.last_review_id)).scalar_one()
         checked_through = connection.execute(select(arrivals.c.checked_through)).scalar_one()
-    facts = current_facts(store)
-    scraped = sum(_check_scraped(store, facts, *watch) for watch in due)
-    return scraped + _check_arrivals(store, facts, checked_through, newest)
+    with passing_facts(store):
+        facts = current_facts(store)
+        scraped = sum(_check_scraped(store, facts, *watch) for watch in due)
+        return scraped + _check_arrivals(store, facts, checked_through, newest)
 
 
 def _check_scraped(store: Store, facts: Facts, drug: str, checked_through: int) -> int:

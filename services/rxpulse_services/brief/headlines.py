@@ -20,7 +20,7 @@ from rxpulse_services.brief.wording import (
     share,
     shares,
 )
-from rxpulse_services.drugs.side_effects import SideEffectOptions, side_effects
+from rxpulse_services.drugs.answers import reading_of
 from rxpulse_services.drugs.summaries import reviews_link
 from rxpulse_services.drugs.tallies import Tally
 from rxpulse_services.drugs.trend import trend_test
@@ -183,15 +183,13 @@ def commonest_effects(profile: Profile) -> Words:
 
 
 def _unusual_effects(profile: Profile) -> Words:
-    found = side_effects(
-        profile.selection, SideEffectOptions(sort="signal", limit=_SIGNALS_SEEN), quoting=False
-    )
+    reports = profile.reports
     names = [
-        effect.concept
-        for effect in found.items
-        if effect.disproportionality and effect.disproportionality.signal and effect.reviews >= HANDFUL
+        reports.found.names[code]
+        for code in reports.ranked(reports.by_signal)[:_SIGNALS_SEEN]
+        if reports.unusual[code] and reports.unusual[code].signal and reports.counts[code] >= HANDFUL
     ]
-    if found.provisional or not names or found.background.reviews < FEW:
+    if reading_of([profile.selection], "everything").waiting or not names or reports.background.reviews < FEW:
         return []
     return [f"These reviews report {in_a_row(names[:_NAMED])} more often than other drugs' do."]
 

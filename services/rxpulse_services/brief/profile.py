@@ -8,6 +8,7 @@ from rxpulse_ml.labels import Aspect
 from rxpulse_services.brief.wording import capital
 from rxpulse_services.drugs.course import Course, course
 from rxpulse_services.drugs.sentiment import Sentiment, sentiment
+from rxpulse_services.drugs.side_effects import Reports, reports_of
 from rxpulse_services.drugs.summaries import reviews_link
 from rxpulse_services.drugs.tallies import Cohort, Tally
 from rxpulse_services.drugs.topics import TopicOptions, Topics, topics
@@ -40,6 +41,11 @@ class Profile:
     @cached_property
     def topics(self) -> Topics:
         return topics(self.selection, TopicOptions(interval=fitting_interval(self)))
+
+    @cached_property
+    def reports(self) -> Reports:
+        """Against all other drugs."""
+        return reports_of(self.selection)
 
     @cached_property
     def stopped(self) -> Cohort:

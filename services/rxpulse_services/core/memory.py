@@ -1,5 +1,6 @@
 """The interpreter's pace, for processes that RxPulse owns."""
 
+import atexit
 import gc
 import sys
 
@@ -7,6 +8,11 @@ import sys
 def collect_rarely() -> None:
     """Batches make many short-lived objects, and by default every 700 of them start a search for cycles."""
     gc.set_threshold(100_000)
+
+
+def leave_quickly() -> None:
+    """At exit the interpreter would search every module's objects for cycles, for a tenth of a second."""
+    atexit.register(gc.freeze)
 
 
 def tune_for_serving() -> None:

@@ -7,10 +7,22 @@ from itertools import chain, repeat
 from operator import is_not
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, any_, bindparam, cast, func, literal, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Table,
+    any_,
+    bindparam,
+    cast,
+    func,
+    literal,
+    literal_column,
+    select,
+)
 from sqlalchemy.types import ARRAY, Date, DateTime, Text, UserDefinedType
 
 _ROWS_A_STATEMENT = 50
+_VALUES = select(literal_column("value"))
 
 
 class _Untyped(UserDefinedType[str]):
@@ -56,8 +68,8 @@ def is_one_of(connection: Connection, column: ColumnElement[Any], values: Collec
         # Sent without a type it is parsed once; as a string it would be parsed for every row.
         listed = literal(f"{{{','.join(map(str, values))}}}", _Untyped())
         return column == any_(cast(listed, ARRAY(column.type)))
-    each = func.json_each(json.dumps(list(_for_sqlite(column, values)))).table_valued("value")
-    return column.in_(select(each.c.value))
+    each = func.json_each(json.dumps(list(_for_sqlite(column, values))))
+    return column.in_(_VALUES.select_from(each))
 
 
 def upsert(connection: Connection, table: Table) -> Any:

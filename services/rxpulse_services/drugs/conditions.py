@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 
-import numpy as np
 from pydantic import BaseModel, Field
 
 from rxpulse_services.core.paging import DEFAULT_LIMIT, Page, page_by_name
 from rxpulse_services.db.store import Store
+from rxpulse_services.facts.scans import counts_of
 from rxpulse_services.facts.snapshot import current_facts
 from rxpulse_services.names.conditions import Condition, condition_key
 from rxpulse_services.names.ingredients import name_key
@@ -32,9 +32,9 @@ def list_conditions(
 ) -> ConditionPage:
     """In alphabetical order. One that has reviews only through narrower ones is listed when searched for."""
     facts = current_facts(store)
-    index, counted = facts.conditions, facts.reviews_of(facts.link_counts)
+    index = facts.conditions
     counts, labels = Counter[str](), defaultdict[str, list[str]](list)
-    by_label = np.bincount(facts["condition_label"].take(counted), minlength=len(index.labels))
+    by_label = counts_of(facts["condition_label"], len(index.labels), facts.counts_anywhere)
     for label, code, count in zip(index.labels, index.of_label.tolist(), by_label.tolist(), strict=True):
         if code and count:
             own = index.conditions[code]

@@ -112,7 +112,7 @@ def _text_differences(
 ) -> dict[Aspect, Difference | None]:
     scored = facts["status"].take(ids) == STATUSES.index("scored")
     sizes = np.bincount(parts[scored], minlength=_PARTS).tolist()
-    chances = facts["probabilities"].take(ids, axis=0)[:, _POSITIVE :: len(LABELS)]
+    chances = facts.chances(ids)[:, _POSITIVE :: len(LABELS)]
     errors = facts.model.share_error
     return {
         aspect: overlapping_difference(

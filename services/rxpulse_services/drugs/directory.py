@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-import numpy as np
 from pydantic import BaseModel
 from sqlalchemy import exists, select
 
@@ -61,7 +60,7 @@ def list_drugs(
 def reviews_by_drug(store: Store) -> Counter[str]:
     """The drugs that have reviews, in alphabetical order."""
     facts = current_facts(store)
-    counts = zip(facts.drugs, np.bincount(facts.counted[1], minlength=len(facts.drugs)).tolist(), strict=True)
+    counts = zip(facts.drugs, facts.reviews_by_drug.tolist(), strict=True)
     return Counter({name: count for name, count in counts if count})
 
 

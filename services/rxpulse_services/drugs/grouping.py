@@ -48,6 +48,13 @@ class Group(NamedTuple):
 
 def group_reviews(selection: Selection, by: Sequence[Dimension]) -> tuple[NDArray[np.intp], list[Group]]:
     """Each review's index into the groups, none of which is empty."""
+    if (key := tuple(by)) not in selection.groupings:
+        selection.groupings[key] = _grouped(selection, by)
+    found: tuple[NDArray[np.intp], list[Group]] = selection.groupings[key]
+    return found
+
+
+def _grouped(selection: Selection, by: Sequence[Dimension]) -> tuple[NDArray[np.intp], list[Group]]:
     members, groups = np.zeros(len(selection.ids), dtype=np.intp), [Group({}, selection.filters.given())]
     for dimension in dict.fromkeys(by):
         codes, names = _codes(selection.pool, selection.ids, dimension)

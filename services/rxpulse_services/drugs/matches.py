@@ -24,7 +24,7 @@ def search_reviews(
     store: Store, filters: Filters, limit: int, cursor: str | None = None, sort: Sort = "date"
 ) -> Matches:
     selection = select_all(store, filters)
-    every, counts = list(selection.facts.drugs), np.bincount(selection.by_drug[1])
+    every, counts = list(selection.facts.drugs), selection.reviews_by_drug()
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     names = [every[code] for code in order]
     drugs = [

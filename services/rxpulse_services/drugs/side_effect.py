@@ -53,9 +53,8 @@ def reporting_drugs(selection: Selection, paging: Paging) -> ReportingDrugs:
     read = Cohort.read_for(selection, "side_effect")
     named = replace(read, among=lambda kind: findings_named(facts, kind, selection.term))
     reporting = named.having("side_effect", selection.term)
-    ids, drugs = selection.by_drug
     totals = selection.read_by_drug("side_effect")
-    counts = np.bincount(drugs[facts.mask(reporting.ids)[ids]], minlength=len(facts.drugs))
+    counts = np.bincount(selection.by_drug_among(reporting.ids)[1], minlength=len(facts.drugs))
     codes, usual = np.flatnonzero(counts), _PRIOR_REVIEWS * (len(reporting.ids) + 0.5) / (len(read.ids) + 1)
     lows = betaincinv(usual + counts[codes], _PRIOR_REVIEWS - usual + (totals - counts)[codes], 0.025)
     ranked = sorted(zip(lows.tolist(), codes.tolist(), strict=True), key=lambda entry: -entry[0])

@@ -1,8 +1,7 @@
 """What a drug's reviewers report having had, what goes with it, and whether it is unusual."""
 
-from collections.abc import Iterator
-from itertools import zip_longest
-from typing import Any, Literal
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +18,8 @@ from rxpulse_services.drugs.rows import Record, flat
 from rxpulse_services.drugs.summaries import Counted, one_group, reviews_link, star_counts
 from rxpulse_services.drugs.tallies import Cohort, Tally, tally_grid
 from rxpulse_services.drugs.view import View
+from rxpulse_services.facts.findings import Findings
+from rxpulse_services.facts.scans import Ids
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.finding_filters import with_finding
 from rxpulse_services.reviews.quotations import Quotation, quotations
@@ -68,36 +69,56 @@ class SideEffects(SubjectAnswer, Page[SideEffect], Counted):
     wanted: list[Tally] = Field(description="Effects that the writers welcome. These are no side effects.")
 
 
-def side_effects(selection: Selection, options: SideEffectOptions, *, quoting: bool = True) -> SideEffects:
-    facts, selected, aspect = selection.facts, selection.ids, selection.filters.aspect
-    ids = facts.findings["side_effect"].read_among(selected)
-    given = {"status": "read"} | selection.filters.given()
+class Reports(NamedTuple):
+    """The side effects of a selection's reviews that were read, set against a background."""
+
+    ids: Ids
+    found: Findings
+    counts: NDArray[np.intp]
+    background: Background
+    unusual: list[Any]  # for each concept's code, a `Disproportionality` or None
+
+    def ranked(self, first: Callable[[int], float]) -> list[int]:
+        """The codes of those that are reported. Of equals, the commonest comes first."""
+        reported = np.flatnonzero(self.counts).tolist()
+        return sorted(reported, key=lambda code: (first(code), -self.counts[code], self.found.names[code]))
+
+    def by_signal(self, code: int) -> float:
+        return -self.unusual[code].ic025 if self.unusual[code] else 0
+
+
+def reports_of(selection: Selection, against: Against = "all", drug_class: str | None = None) -> Reports:
+    every = selection.facts.findings["side_effect"]
+    ids = every.read_among(selection.ids)
     found = selection.pool.findings("side_effect").within(ids)
     counts = found.counts()
-    background, others = background_of(selection, ids, options.against, options.drug_class)
+    background, others = background_of(selection, ids, against, drug_class)
     unusual: list[Any] = [None] * len(counts)
     if len(ids) and background.reviews:
-        usual = facts.findings["side_effect"].counts_within(others)
-        unusual = disproportionality(counts, len(ids), usual, background.reviews)
+        unusual = disproportionality(counts, len(ids), every.counts_within(others), background.reviews)
+    return Reports(ids, found, counts, background, unusual)
+
+
+def side_effects(
+    selection: Selection, options: SideEffectOptions, reports: Reports | None = None
+) -> SideEffects:
+    """A caller that has the reports against the options' background may pass them."""
+    facts, selected, aspect = selection.facts, selection.ids, selection.filters.aspect
+    reports = reports or reports_of(selection, options.against, options.drug_class)
+    ids, found, counts, background, unusual = reports
+    given = {"status": "read"} | selection.filters.given()
     stars = star_counts(facts, found.reviews, aspect, found.values.astype(np.intp), len(counts))
     [all_stars] = star_counts(facts, ids, aspect, one_group(ids), 1)
     names, read = found.names, Cohort(facts, ids, selection.subject.name, given, selection.pool.findings)
 
-    def order(code: int) -> tuple[float, int, str]:
-        first = 0.0
-        if options.sort == "impact":
-            first = _ratings(stars[code], all_stars)["impact"] or 0
-        elif options.sort == "signal":
-            first = -unusual[code].ic025 if unusual[code] else 0
-        elif options.sort == "serious":
-            first = -(names[code] in groups()["serious"])
-        return first, -counts[code], names[code]
-
-    reported = np.flatnonzero(counts).tolist()
-    page = page_by_rank(sorted(reported, key=order), options.limit, options.cursor)
-    said = quotations(
-        selection.pool.store, found, "side_effect", [names[code] for code in page.items if quoting]
-    )
+    orders: dict[str, Callable[[int], float]] = {
+        "reviews": lambda _: 0,
+        "impact": lambda code: _ratings(stars[code], all_stars)["impact"] or 0,
+        "signal": reports.by_signal,
+        "serious": lambda code: -(names[code] in groups()["serious"]),
+    }
+    page = page_by_rank(reports.ranked(orders[options.sort]), options.limit, options.cursor)
+    said = quotations(selection.pool.store, found, "side_effect", [names[code] for code in page.items])
     return SideEffects(
         items=[
             SideEffect(
@@ -105,13 +126,13 @@ def side_effects(selection: Selection, options: SideEffectOptions, *, quoting: b
                 body_system=concepts().get(names[code], "other"),  # an outgoing reader may know others
                 serious=names[code] in groups()["serious"],
                 disproportionality=unusual[code],
-                quotations=examples or [],
+                quotations=examples,
                 **_ratings(stars[code], all_stars),
                 reviews=counts[code],
                 share=share_of(int(counts[code]), len(ids)),
                 **reviews_link(selection.subject.name, with_finding(given, "side_effect", names[code])),
             )
-            for code, examples in zip_longest(page.items, said)
+            for code, examples in zip(page.items, said, strict=True)
         ],
         next_cursor=page.next_cursor,
         aspect=aspect,

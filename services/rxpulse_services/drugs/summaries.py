@@ -78,7 +78,7 @@ def summarise(
     """One for each group. `groups` holds each review's index into `sources`."""
     size = len(sources)
     scored = facts["status"].take(ids) == STATUSES.index("scored")
-    chances = facts["probabilities"].take(ids, axis=0)  # zero where there is no score
+    chances = facts.chances(ids)
     sums = np.stack([np.bincount(groups, column, size) for column in chances.T], axis=1)
     by_group = zip(
         sources,

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from rxpulse_services.drugs.summaries import reviews_link
 from rxpulse_services.drugs.tallies import Cohort, Tally
-from rxpulse_services.facts.findings import places_of
+from rxpulse_services.facts.scans import places_of
 from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.reviews.finding_filters import with_finding
 from rxpulse_services.reviews.selection import Selection
@@ -44,9 +44,8 @@ def switches_told_elsewhere(selection: Selection, kind: str) -> list[Switch]:
         return []
     [drug], everything = subject.drugs, selection.everything()
     named = facts.findings[kind].of([drug])
-    ids, drugs = everything.by_drug
-    telling = places_of(named.reviews, ids)
-    telling = telling[drugs[telling] != facts.drugs.get(drug, -1)]
+    ids, drugs = everything.by_drug_among(named.reviews)
+    telling = drugs != facts.drugs.get(drug, -1)
     ids, drugs, totals = ids[telling], drugs[telling], everything.read_by_drug(kind)
     counts = np.bincount(drugs, minlength=len(facts.drugs))
     given = with_finding(everything.filters.given() | {"read_for": kind}, kind, drug)

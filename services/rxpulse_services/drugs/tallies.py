@@ -11,7 +11,8 @@ from rxpulse_services.drugs.display import Grid, interval
 from rxpulse_services.drugs.rows import Record, flat
 from rxpulse_services.drugs.summaries import Counted, ReviewsLink, reviews_link
 from rxpulse_services.facts.building import UNRATED
-from rxpulse_services.facts.findings import Findings, once_each
+from rxpulse_services.facts.findings import Findings
+from rxpulse_services.facts.scans import once_each
 from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.reviews.filters import FilterValues
 from rxpulse_services.reviews.finding_filters import with_finding

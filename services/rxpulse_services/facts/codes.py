@@ -1,11 +1,14 @@
 """Numbers for the values that blocks name, the same in every block."""
 
 from collections.abc import Iterable
+from itertools import count
 
 import numpy as np
 
 from rxpulse_ml.features.arrays import Arrays
 from rxpulse_services.facts.building import TRAITS, Part
+from rxpulse_services.facts.conditions import ConditionIndex
+from rxpulse_services.names.conditions import ConditionNames
 from rxpulse_services.names.ingredients import name_key
 from rxpulse_services.readers.catalog import kinds
 from rxpulse_services.records.vocabulary import UNKNOWN
@@ -34,19 +37,32 @@ class Codes:
         return self._spelled[name]
 
 
+class _Numbering(dict[str, int]):
+    def __missing__(self, word: str) -> int:
+        return self.setdefault(word, len(self))
+
+
 class Codebook:
     """It too only grows. It knows the values of the parts that have been recoded."""
 
     def __init__(self) -> None:
         self.traits: dict[str, Codes] = {trait: Codes() for trait in TRAITS}
         self._words: dict[str, dict[str, int]] = {}
+        self._conditions: ConditionIndex | None = None
+
+    def conditions(self, names: ConditionNames) -> ConditionIndex:
+        """Made anew only for a new label or correction."""
+        index, labels = self._conditions, self.traits["condition"].names
+        if index is None or (len(index.labels), index.names) != (len(labels), names):
+            index = self._conditions = ConditionIndex(labels, names)
+        return index
 
     def codes_of(self, array: str) -> dict[str, int]:
         """For an array of findings or kept fields. A kind's known values come first, in their own order."""
         if array not in self._words:
             kind, _, part = array.partition(".")
             known = [""] if part == "detail" else kinds()[kind].values() if kind in kinds() else ()
-            self._words.setdefault(array, {word: code for code, word in enumerate(known)})
+            self._words.setdefault(array, _Numbering(zip(known, count())))
         return self._words[array]
 
     def recoded(self, part: Part) -> Arrays:
@@ -56,7 +72,6 @@ class Codebook:
                 kind = np.int32 if name in ("condition", "source") else np.int16  # those two are free text
                 shared = np.array([*map(self.traits[name].add, words)], kind)
             else:
-                codes = self.codes_of(name)
-                shared = np.array([codes.setdefault(word, len(codes)) for word in words], arrays[name].dtype)
+                shared = np.array([*map(self.codes_of(name).__getitem__, words)], arrays[name].dtype)
             arrays[name] = shared.take(arrays[name])
         return arrays

@@ -1,5 +1,6 @@
 """The blocks' arrays joined into arrays over all reviews, each when it is first used."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from math import prod
 from mmap import ACCESS_COPY, mmap
@@ -16,24 +17,47 @@ from rxpulse_services.facts.building import is_by_review, part_of
 K = TypeVar("K")
 V = TypeVar("V")
 
-Fetch = Callable[[str], Iterable[tuple[int, Arrays]]]  # a part of each block, in order of their numbers
+Fetch = Callable[[str, Sequence[int]], Iterable[tuple[int, Arrays]]]  # a part of these blocks, in their order
+
+_GATHERINGS = 2  # after so many, joining an array costs less than going through its blocks each time
 
 
 class Columns(dict[str, NDArray[Any]]):
-    """The reviews of a block that is not fetched have zeros, and no links."""
+    """With `only`, the reviews of other blocks have zeros, and no links."""
 
-    def __init__(self, size: int, fetch: Fetch, *, whole: bool = True) -> None:
+    def __init__(self, size: int, fetch: Fetch, only: Sequence[int] = ()) -> None:
         self.size, self._fetch, self._lock = size, fetch, Lock()
-        self._zeros = np.zeros if whole else _untouched_zeros
+        self._numbers = only or range(size // BLOCK_SIZE)
+        self._zeros = np.zeros if len(self._numbers) * BLOCK_SIZE == size else _untouched_zeros
+        self._gathered = Counter[str]()
 
     def __missing__(self, name: str) -> NDArray[Any]:
         with self._lock:
             if name not in self:
-                join = self._spread if is_by_review(name) else self._chained
-                self.update(join(self._fetch(part_of(name))))
+                self.join(part_of(name))
         if name not in self:
             raise KeyError(name)
         return self[name]
+
+    def join(self, part: str) -> None:
+        fetched = self._fetch(part, self._numbers)
+        self.update(self._spread(fetched) if is_by_review(part) else self._chained(fetched))
+
+    def rows(self, name: str, ids: NDArray[Any]) -> NDArray[Any]:
+        """`self[name][ids]`, at first without joining the array, which may be far larger."""
+        self._gathered[name] += 1
+        if name in self or self._gathered[name] > _GATHERINGS:
+            return self[name].take(ids, axis=0)
+        order = ids.argsort(kind="stable")
+        rising = ids.take(order)
+        bounds = rising.searchsorted(np.arange(0, self.size + 1, BLOCK_SIZE, dtype=ids.dtype)).tolist()
+        numbers = [n for n in self._numbers if bounds[n] < bounds[n + 1]] or self._numbers[:1]
+        places, rows = rising % BLOCK_SIZE, None
+        for number, arrays in self._fetch(name, numbers):
+            own, piece = arrays[name], slice(bounds[number], bounds[number + 1])
+            rows = np.zeros((len(ids), *own.shape[1:]), own.dtype) if rows is None else rows
+            rows[order[piece]] = own.take(places[piece], axis=0)
+        return np.asarray(rows)
 
     # In both, each block's array becomes a view of the whole, so nothing is held twice.
     def _spread(self, fetched: Iterable[tuple[int, Arrays]]) -> Arrays:
@@ -59,19 +83,6 @@ class Columns(dict[str, NDArray[Any]]):
 def _untouched_zeros(shape: tuple[int, ...], kind: np.dtype[Any]) -> NDArray[Any]:
     """They take memory only where they are written. NumPy's own come in pages of 2 MB."""
     return np.frombuffer(mmap(-1, prod(shape) * kind.itemsize, access=ACCESS_COPY), kind).reshape(shape)
-
-
-def spliced(old: Arrays, new: Arrays, ids: Sequence[int]) -> Arrays:
-    """A block's part, with what `new` holds for these reviews in place of its own."""
-    if is_by_review(name := next(iter(old))):
-        places, array = np.array(ids) % BLOCK_SIZE, old[name].copy()
-        array[places] = new[name][places]
-        return {name: array}
-    reviews = next(name for name in old if name.endswith("review"))
-    kept = ~np.isin(old[reviews], ids)
-    joined = {name: np.concatenate([old[name][kept], new[name]]) for name in old}
-    order = joined[reviews].argsort(kind="stable")
-    return {name: array[order] for name, array in joined.items()}
 
 
 class Lazy(Mapping[K, V]):

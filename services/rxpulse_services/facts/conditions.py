@@ -24,7 +24,7 @@ class ConditionIndex:
     """A condition's code is its place in `conditions`. Code 0 is for none, as it is among the labels."""
 
     def __init__(self, labels: Sequence[str], names: ConditionNames) -> None:
-        self.labels, self._names = list(labels), names
+        self.labels, self.names = list(labels), names
         self.conditions = [Condition(UNKNOWN)]
         self._codes = {condition_key(UNKNOWN): 0}
         self._unclipped = {clipped(label): label for label in self.labels if clipped(label) != label}
@@ -33,7 +33,7 @@ class ConditionIndex:
     def find(self, spelling: str) -> Condition | None:
         """Whether or not any review is for it."""
         code = self._codes.get(condition_key(self._unclipped.get(spelling, spelling)))
-        return self._names.find(spelling) or (None if code is None else self.conditions[code])
+        return self.names.find(spelling) or (None if code is None else self.conditions[code])
 
     def code_of(self, name: str) -> int:
         return self._codes.get(condition_key(name), -1)
@@ -88,7 +88,7 @@ class ConditionIndex:
         return {condition_key(s): c.name for c in self.with_broader for s in (c.name, *c.synonyms, *c.labels)}
 
     def _add(self, label: str) -> int:
-        found = self._names.find(label)
+        found = self.names.find(label)
         if found is None and is_scrap(label):
             return 0
         found = found or Condition(plain_label(self._unclipped.get(label, label)))

@@ -2,18 +2,24 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rxpulse_ml.features.arrays import Arrays
 from rxpulse_services.db.blocks import BLOCK_SIZE
+from rxpulse_services.facts.scans import (
+    Ids,
+    counts_of,
+    is_among,
+    kept,
+    looked_up,
+    mask_of,
+    once_each,
+    places_of,
+)
 from rxpulse_services.readers.base import Finding
-
-Ids = NDArray[Any]  # review ids, rising
-
-_FITS_IN_CACHE = 2**16
 
 
 @dataclass(frozen=True)
@@ -29,17 +35,19 @@ class Findings:
     confidences: NDArray[np.uint8]  # of the surest mention, in percent; 0 where the reader gives none
 
     def read_among(self, ids: Ids) -> Ids:
-        return np.asarray(ids[self.read.take(ids)])
+        return kept(ids, looked_up(self.read, ids))
 
     def within(self, ids: Ids) -> "Findings":
         """For a few reviews it takes time by their number, not by the store's size."""
         if len(ids) > len(self.reviews) // 16:
-            return self.where(mask_of(ids, len(self.read))[self.reviews])
+            return self.where(looked_up(mask_of(ids, len(self.read)), self.reviews))
         return self._at(places_of(once_each(np.sort(ids, kind="stable")), self.reviews))
 
     def of(self, names: Collection[str]) -> "Findings":
         """Those with any of these values."""
-        return self.where(np.array([name in names for name in self.names], np.bool_).take(self.values))
+        return self.where(
+            is_among(self.values, [code for code, name in enumerate(self.names) if name in names])
+        )
 
     def with_detail(self, names: Collection[str]) -> "Findings":
         return self.where(np.array([name in names for name in self.detail_names]).take(self.details))
@@ -58,39 +66,22 @@ class Findings:
 
     def counts_within(self, chosen: NDArray[np.bool_]) -> NDArray[np.intp]:
         """`counts` for the reviews of a mask, without a copy of their findings."""
-        counts = np.zeros(len(self.names), np.intp)
-        for start in range(0, len(self.reviews), _FITS_IN_CACHE):
-            rows = slice(start, start + _FITS_IN_CACHE)
-            counts += np.bincount(self.values[rows][chosen.take(self.reviews[rows])], minlength=len(counts))
-        return counts
+        others = self.read & ~chosen
+        if np.count_nonzero(others) < len(self.reviews) // 16:
+            return self._counts - self.within(np.flatnonzero(others)).counts()
+        return counts_of(self.values, len(self.names), looked_up(chosen, self.reviews))
 
     def counts(self) -> NDArray[np.intp]:
         """For each of `names`, how many reviews have it."""
-        return np.bincount(self.values, minlength=len(self.names))
+        return self._counts.copy()
+
+    @cached_property
+    def _counts(self) -> NDArray[np.intp]:
+        return counts_of(self.values, len(self.names))
 
     def mask(self) -> NDArray[np.bool_]:
         """By review id: whether it has any of these findings."""
         return mask_of(self.reviews, len(self.read))
-
-
-def mask_of(ids: Ids, size: int) -> NDArray[np.bool_]:
-    chosen = np.zeros(size, dtype=np.bool_)
-    chosen[ids] = True
-    return chosen
-
-
-def once_each(rising: NDArray[Any]) -> NDArray[Any]:
-    first = np.ones(len(rising), np.bool_)
-    first[1:] = rising[1:] != rising[:-1]
-    return np.asarray(rising[first])
-
-
-def places_of(ids: Ids, rising: Ids) -> NDArray[np.intp]:
-    """Where each of the ids stands, as often as it does."""
-    ids = ids.astype(rising.dtype, copy=False)  # or the longer array would be converted
-    starts = rising.searchsorted(ids)
-    sizes = rising.searchsorted(ids, side="right") - starts
-    return np.asarray((starts - (sizes.cumsum() - sizes)).repeat(sizes) + np.arange(sizes.sum()))
 
 
 def findings_from(arrays: Arrays, kind: str, names: Sequence[str], details: Sequence[str]) -> Findings:

@@ -6,39 +6,53 @@ so that a command fetches only what its question needs.
 
 import json
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache, cached_property, partial
 
 import numpy as np
 from safetensors.numpy import load, save
 from sqlalchemy import ColumnElement, Connection, Select, and_, exists, select
 
+from rxpulse_ml.features.arrays import Arrays
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.db.bulk import is_one_of, upsert
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.analysis import packed_blocks
 from rxpulse_services.db.tables.reviews import blocks
 from rxpulse_services.facts.building import LAYOUT, Part, build_block
+from rxpulse_services.facts.codes import Codebook
 from rxpulse_services.readers.versions import Versions, label_of, read_rollout
 
 _ROWS_AT_ONCE = 64  # Postgres sends a whole result at once
 IN_EVERY_BLOCK = "status"
 
 
-def packed_numbers(connection: Connection, model_id: int, readers: Versions) -> set[int]:
-    return set(connection.scalars(select(blocks.c.number).where(_is_packed(model_id, readers))))
+class BlockReader:
+    """Blocks' parts under shared codes, packed or else built. The connection must see one moment."""
 
+    def __init__(self, connection: Connection, model_id: int, readers: Versions, codebook: Codebook) -> None:
+        self._connection, self._model_id, self._readers = connection, model_id, readers
+        self._codebook = codebook
+        self._build = cache(partial(build_block, connection, model_id=model_id, readers=readers))
 
-def load_parts(
-    connection: Connection, numbers: Sequence[int], model_id: int, readers: Versions, part: str | None = None
-) -> Iterator[tuple[int, str, Part]]:
-    """Of blocks that are packed, in their order: one part, or all. The connection must see one moment."""
-    table = packed_blocks.c
-    query = select(table.number, table.part, table.content).where(_of(model_id, readers))
-    step = _ROWS_AT_ONCE if part else 8
-    for start in range(0, len(numbers), step):
-        among = query.where(is_one_of(connection, table.number, numbers[start : start + step]))
-        rows = connection.execute(among.where(table.part == part) if part else among).all()
-        for number, name, content in sorted(rows, key=lambda row: row.number):
-            yield number, name, _unpack(content)
+    def part_names(self) -> list[str]:
+        return list(build_block(self._connection, 0, self._model_id, self._readers, only=[0]))
+
+    def fetch(self, part: str, numbers: Sequence[int]) -> Iterator[tuple[int, Arrays]]:
+        table = packed_blocks.c
+        for start in range(0, len(numbers), _ROWS_AT_ONCE):
+            some, stored = numbers[start : start + _ROWS_AT_ONCE], {}
+            if packed := self._packed.intersection(some):
+                wanted = table.part == part, is_one_of(self._connection, table.number, packed)
+                query = select(table.number, table.content).where(_of(self._model_id, self._readers), *wanted)
+                stored = dict(self._connection.execute(query).all())
+            for number in some:
+                own = _unpack(stored.pop(number)) if number in stored else self._build(number)[part]
+                yield number, self._codebook.recoded(own)
+
+    @cached_property
+    def _packed(self) -> set[int]:
+        query = select(blocks.c.number).where(_is_packed(self._model_id, self._readers))
+        return set(self._connection.scalars(query))
 
 
 def pack_blocks(

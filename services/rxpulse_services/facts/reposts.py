@@ -1,15 +1,19 @@
 """The same long text, posted again under one drug."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from rxpulse_ml.features.arrays import Arrays
+from rxpulse_services.facts.scans import Ids, looked_up, mask_of, once_each, places_of
 
 
 def find_reposts(arrays: Arrays, link_drugs: NDArray[np.int32]) -> NDArray[np.bool_]:
     """For each link, whether an earlier review of its drug has the same text. Undated reviews come last."""
-    links = np.flatnonzero(_is_repeated(arrays["long_text"])[arrays["link_review"]] & (link_drugs >= 0))
-    links = links[~arrays["advert"][arrays["link_review"][links]]]
+    repeated = _repeated(arrays["long_text"])
+    links = places_of(repeated[~arrays["advert"][repeated]], arrays["link_review"])
+    links = links[link_drugs[links] >= 0]
     ids = arrays["link_review"][links]
     days = arrays["day"][ids]
     order = np.lexsort((ids, days, days == 0, arrays["long_text"][ids], link_drugs[links]))
@@ -22,15 +26,15 @@ def find_reposts(arrays: Arrays, link_drugs: NDArray[np.int32]) -> NDArray[np.bo
     return reposts
 
 
-def _is_repeated(long_texts: NDArray[np.uint64]) -> NDArray[np.bool_]:
-    """True for every hash that stands twice, and for a few that merely end like one."""
-    repeated = np.zeros(2**22, np.bool_)
-    repeated[_twice(long_texts[long_texts != 0]) % len(repeated)] = True
+def _repeated(long_texts: NDArray[np.uint64]) -> Ids:
+    """The reviews whose hash stands twice, and a few whose hash merely ends like one that does."""
+    size = 2 ** (len(long_texts) // 2).bit_length()
+    twice = mask_of(_twice(long_texts.astype(np.uint32)) % size, size)
     endings = long_texts.astype(np.uint32)
-    endings &= len(repeated) - 1
-    return np.asarray(repeated[endings] & (long_texts != 0))
+    endings &= size - 1
+    return np.flatnonzero(looked_up(twice, endings) & (long_texts != 0))
 
 
-def _twice(hashes: NDArray[np.uint64]) -> NDArray[np.uint64]:
+def _twice(hashes: NDArray[Any]) -> NDArray[Any]:
     hashes.sort()
-    return np.asarray(hashes[1:][hashes[1:] == hashes[:-1]])
+    return once_each(hashes[1:][hashes[1:] == hashes[:-1]])

@@ -1,13 +1,11 @@
 """The facts of all reviews at one moment. Each use asks the database whether they are still current."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cache, cached_property, partial
-from heapq import merge
-from operator import itemgetter
+from functools import cached_property
 from threading import Lock
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -17,30 +15,27 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, func, select
 
 from rxpulse_ml.errors import InvalidInputError
-from rxpulse_ml.features.arrays import Arrays
 from rxpulse_services.db.blocks import BLOCK_SIZE
 from rxpulse_services.db.bulk import scan_lightly
-from rxpulse_services.db.changes import LAST_POSITION, ids_in
 from rxpulse_services.db.store import Store
-from rxpulse_services.db.tables.changes import changes
 from rxpulse_services.db.tables.names import listings
 from rxpulse_services.db.tables.reviews import blocks, corpus
-from rxpulse_services.facts.building import TRAITS, Trait, build_block
+from rxpulse_services.facts.building import TRAITS, Trait
 from rxpulse_services.facts.codes import Codebook, Codes
-from rxpulse_services.facts.columns import Columns, Lazy, spliced
+from rxpulse_services.facts.columns import Columns, Lazy
 from rxpulse_services.facts.conditions import ConditionIndex
-from rxpulse_services.facts.findings import Findings, Ids, finding_arrays, findings_from, mask_of, once_each
-from rxpulse_services.facts.packing import load_parts, packed_numbers
+from rxpulse_services.facts.findings import Findings, finding_arrays, findings_from
+from rxpulse_services.facts.held import HeldBlocks
+from rxpulse_services.facts.packing import BlockReader
 from rxpulse_services.facts.reposts import find_reposts
+from rxpulse_services.facts.scans import Ids, counts_of, keyed, looked_up, mask_of, once_each, places_of
 from rxpulse_services.models.registry import AGGREGATE_MODEL_ID, AggregateModel, aggregate_model
 from rxpulse_services.names.conditions import ConditionNames, condition_names
 from rxpulse_services.readers.catalog import kinds
 from rxpulse_services.readers.versions import Rollout, label_of, read_rollout
 from rxpulse_services.records.vocabulary import field_key
 
-__all__ = ["Codes", "Facts", "Ids", "current_facts", "facts_on_demand"]
-
-_FEW_CHANGES = 256  # more in one block are no quicker to patch in than to load it anew
+__all__ = ["Codes", "Facts", "Ids", "current_facts", "facts_on_demand", "passing_facts"]
 
 
 @dataclass(frozen=True)
@@ -80,12 +75,13 @@ class Facts:
 
     @cached_property
     def conditions(self) -> ConditionIndex:
-        return ConditionIndex(self._labels("condition").names, self._condition_names)
+        self._labels("condition")
+        return self._codebook.conditions(self._condition_names)
 
     @cached_property
     def link_drugs(self) -> NDArray[np.int32]:
         """The code of each link's drug; -1 for a data set."""
-        return np.asarray(self._drug_of_listing[self["link_listing"]])
+        return looked_up(self._drug_of_listing, self["link_listing"])
 
     @cached_property
     def field_pairs(self) -> list[str]:
@@ -104,9 +100,9 @@ class Facts:
     @cached_property
     def link_counts(self) -> NDArray[np.bool_]:
         """Whether the link's review counts under the link's drug."""
-        return np.asarray(
-            (self.link_drugs >= 0) & ~self.link_is_repost & ~self["advert"][self["link_review"]]
-        )
+        counts = (self.link_drugs >= 0) & ~self.link_is_repost
+        counts[self.links_of(np.flatnonzero(self["advert"]))] = False
+        return np.asarray(counts)
 
     @cached_property
     def counted(self) -> tuple[Ids, NDArray[np.int32]]:
@@ -116,6 +112,15 @@ class Facts:
     @cached_property
     def counts_anywhere(self) -> NDArray[np.bool_]:
         return self.mask(self["link_review"][self.link_counts])
+
+    @cached_property
+    def reviews_by_drug(self) -> NDArray[np.intp]:
+        """For each drug's code, how many reviews count."""
+        return counts_of(self.link_drugs, len(self.drugs), self._link_counts_once)
+
+    def chances(self, ids: Ids) -> NDArray[np.float32]:
+        """A row of probabilities for each review, by aspect and label; zeros where it has no score."""
+        return self.arrays.rows("probabilities", ids)
 
     def is_condition(self, codes: NDArray[Any]) -> NDArray[np.bool_]:
         """Two reviews for an unknown condition, or for WebMD's "Other", are not for the same one."""
@@ -142,7 +147,7 @@ class Facts:
 
     def ages(self, ids: Ids) -> NDArray[np.int64]:
         """Numbers that order reviews by day and then id. The undated come first."""
-        return np.asarray(self["day"].take(ids).astype(np.int64) << 32 | ids)
+        return keyed(self["day"], ids)
 
     def newest_first(self, ids: Ids, most: int | None = None) -> Ids:
         return np.sort(self.ages(ids))[::-1][:most] & (2**32 - 1)
@@ -151,15 +156,13 @@ class Facts:
         """Each review once. `links` is a mask, or rising positions."""
         return once_each(self["link_review"][links])
 
+    def links_of(self, ids: Ids) -> NDArray[np.intp]:
+        return places_of(ids, self["link_review"])
+
     def reviews_and_drugs_of(self, links: NDArray[Any]) -> tuple[Ids, NDArray[np.int32]]:
         """Each pair of a review and a drug's code once."""
         ids, drugs = self["link_review"][links], self.link_drugs[links]
-        # Few reviews have several links, and only theirs need sorting.
-        several = np.flatnonzero(ids[1:] == ids[:-1])
-        several = np.union1d(several, several + 1)
-        drugs[several] = drugs[several][np.lexsort((drugs[several], ids[several]))]
-        first = np.ones(len(ids), np.bool_)
-        first[1:] = (ids[1:] != ids[:-1]) | (drugs[1:] != drugs[:-1])
+        first = ~mask_of(_repeated_pairs(ids, drugs), len(ids))
         return ids[first], drugs[first]
 
     def mask(self, ids: Ids) -> NDArray[np.bool_]:
@@ -168,15 +171,20 @@ class Facts:
     def read_by_drug(self, kind: str) -> NDArray[np.intp]:
         """For each drug's code, how many of the reviews that count were read for this kind."""
         if kind not in self._read_by_drug:
-            ids, drugs = self.counted
-            self._read_by_drug[kind] = np.bincount(
-                drugs[self._read_for(kind)[ids]], minlength=len(self.drugs)
-            )
+            read = looked_up(self._read_for(kind), self["link_review"]) & self._link_counts_once
+            self._read_by_drug[kind] = counts_of(self.link_drugs, len(self.drugs), read)
         return self._read_by_drug[kind]
 
     @cached_property
+    def _link_counts_once(self) -> NDArray[np.bool_]:
+        """Of a review's links to one drug, only the first."""
+        once = self.link_counts.copy()
+        once[_repeated_pairs(self["link_review"], self.link_drugs, self.link_counts)] = False
+        return once
+
+    @cached_property
     def _condition(self) -> NDArray[np.int32]:
-        return np.asarray(self.conditions.of_label[self["condition_label"]])
+        return looked_up(self.conditions.of_label, self["condition_label"])
 
     @cached_property
     def _condition_codes(self) -> Codes:
@@ -212,13 +220,20 @@ class Facts:
         return findings_from(none, kind, [*self._codebook.codes_of(f"{kind}.value")], [""])
 
 
+def _repeated_pairs(ids: Ids, drugs: NDArray[np.int32], among: NDArray[np.bool_] | None = None) -> Ids:
+    """The places where a review and a drug stand again. Few reviews have several links."""
+    several = np.flatnonzero(ids[1:] == ids[:-1])
+    several = once_each(np.sort(np.append(several, several + 1)))
+    several = several if among is None else several[among[several]]
+    several = several[np.lexsort((drugs[several], ids[several]))]
+    return np.asarray(several[1:][(np.diff(ids[several]) == 0) & (np.diff(drugs[several]) == 0)])
+
+
 @dataclass
 class _Cache:
     lock: Lock = field(default_factory=Lock)
     facts: Facts | None = None
-    held: dict[int, tuple[int, dict[str, Arrays]]] = field(default_factory=dict)  # revision and parts
-    codebook: Codebook = field(default_factory=Codebook)
-    position: int = 0  # in the feed of changes, of what is held
+    held: HeldBlocks | None = None
 
 
 _caches: WeakKeyDictionary[Store, _Cache] = WeakKeyDictionary()
@@ -250,17 +265,8 @@ def facts_on_demand(store: Store, only: Sequence[int] | None = None) -> Iterator
         model, readers, codebook = aggregate_model(connection), read_rollout(connection), Codebook()
         last = connection.scalar(select(func.max(blocks.c.number))) or 0
         numbers = sorted(number for number in only or range(last + 1) if number <= last) or [0]
-        packed = packed_numbers(connection, model.id, readers.in_use)
-        build = cache(partial(build_block, connection, model_id=model.id, readers=readers.in_use))
-
-        def fetch(part: str) -> Iterator[tuple[int, Arrays]]:
-            stored = load_parts(
-                connection, [n for n in numbers if n in packed], model.id, readers.in_use, part
-            )
-            built = ((n, part, build(n)[part]) for n in numbers if n not in packed)
-            return ((n, codebook.recoded(own)) for n, _, own in merge(stored, built, key=itemgetter(0)))
-
-        columns = Columns((last + 1) * BLOCK_SIZE, fetch, whole=len(numbers) > last)
+        fetch = BlockReader(connection, model.id, readers.in_use, codebook).fetch
+        columns = Columns((last + 1) * BLOCK_SIZE, fetch, numbers)
         token = _on_demand.set((store, _facts(connection, model, readers, columns, codebook)))
         try:
             yield
@@ -268,46 +274,17 @@ def facts_on_demand(store: Store, only: Sequence[int] | None = None) -> Iterator
             _on_demand.reset(token)
 
 
+def passing_facts(store: Store) -> AbstractContextManager[None]:
+    """For one piece of work: the facts that this process keeps, if it does, and else facts on demand."""
+    return nullcontext() if store in _caches else facts_on_demand(store)
+
+
 def _refreshed(connection: Connection, cached: _Cache) -> Facts:
-    model, readers = aggregate_model(connection), read_rollout(connection)
-    same = cached.facts and (cached.facts.model, cached.facts.readers.in_use) == (model, readers.in_use)
-    held = cached.held = cached.held if same else {}
-    revisions = dict(connection.execute(select(blocks.c.number, blocks.c.revision)).all())
-    numbers = range(max(revisions, default=0) + 1)
-    changed = [n for n in numbers if n not in held or held[n][0] != revisions.get(n, 0)]
-    cached.facts = None  # until `held` is whole again
-    few = _few_changes(connection, cached.position) if held else {}
-    cached.position = connection.execute(select(LAST_POSITION)).scalar_one()
-    for number in [n for n in changed if n in few and n in held]:
-        new, old = build_block(connection, number, model.id, readers.in_use, few[number]), held[number][1]
-        parts = {name: spliced(old[name], cached.codebook.recoded(new[name]), few[number]) for name in old}
-        held[number] = revisions[number], parts
-        changed.remove(number)
-    packed = packed_numbers(connection, model.id, readers.in_use) if changed else set()
-    stored = load_parts(connection, [n for n in changed if n in packed], model.id, readers.in_use)
-    built = (
-        (n, name, part)
-        for n in changed
-        if n not in packed
-        for name, part in build_block(connection, n, model.id, readers.in_use).items()
-    )
-    held |= {number: (revisions.get(number, 0), {}) for number in changed}
-    for number, name, part in merge(stored, built, key=itemgetter(0)):
-        held[number][1][name] = cached.codebook.recoded(part)
-    now = [held[number][1] for number in numbers]
-
-    def fetch(part: str) -> Iterator[tuple[int, Arrays]]:
-        return enumerate(block[part] for block in now)
-
-    return _facts(connection, model, readers, Columns(len(now) * BLOCK_SIZE, fetch), cached.codebook)
-
-
-def _few_changes(connection: Connection, position: int) -> dict[int, list[int]]:
-    """The reviews that have changed since, for each block where they are few."""
-    by_block = defaultdict[int, list[int]](list)
-    for row in connection.execute(select(changes).where(changes.c.position > position)):
-        by_block[row.first_id // BLOCK_SIZE] += ids_in(row)[: _FEW_CHANGES + 1]  # a row lies within one block
-    return {number: ids for number, ids in by_block.items() if len(ids) <= _FEW_CHANGES}
+    model, readers, held = aggregate_model(connection), read_rollout(connection), cached.held
+    cached.facts = None  # what no request still uses may go before the new arrays come
+    if held is None or (held.model_id, held.readers) != (model.id, readers.in_use):
+        held = cached.held = HeldBlocks(model.id, readers.in_use)
+    return _facts(connection, model, readers, held.refresh(connection), held.codebook)
 
 
 def _facts(

@@ -16,7 +16,8 @@ from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.names import listings
 from rxpulse_services.db.tables.reviews import reviews
 from rxpulse_services.facts.reposts import find_reposts
-from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
+from rxpulse_services.facts.scans import is_among
+from rxpulse_services.facts.snapshot import Facts, Ids, current_facts, passing_facts
 from rxpulse_services.names.brands import brand_of
 from rxpulse_services.readers.columns import finding_cells, finding_columns
 from rxpulse_services.reviews.browse import ListedReview, Sort, in_order, load_reviews
@@ -52,10 +53,10 @@ class Exported(BaseModel):
     flagged: int = Field(0, description="Adverts and reposts that were left out.")
 
 
-def selection_table(selection: Selection, sort: Sort = "date") -> Table:
+def selection_table(selection: Selection, sort: Sort = "date", limit: int | None = None) -> Table:
     """The reviews that `list_reviews` pages through."""
     store, facts, asked = selection.pool.store, selection.facts, set(selection.subject.listings.values())
-    return _table(store, facts, in_order(facts, selection.ids, sort), "full", asked, Exported())
+    return _table(store, facts, in_order(facts, selection.ids, sort)[:limit], "full", asked, Exported())
 
 
 def review_table(
@@ -66,7 +67,7 @@ def review_table(
     The counts are complete once the rows have been read.
     """
     asked, facts = [id_ for name in sets for id_ in listings_of_set(store, name)], current_facts(store)
-    chosen = np.isin(facts["link_listing"], asked) | (not sets)
+    chosen = is_among(facts["link_listing"], asked) | (not sets)
     every = facts.reviews_of(chosen)
     # Within the sets, or a brand would lose a review that was first posted under another brand.
     reposts = find_reposts(facts.arrays, np.where(chosen, facts.link_drugs, -1))
@@ -79,8 +80,9 @@ def review_table(
 def export_reviews(
     store: Store, output: Path, sets: Sequence[str] = (), layout: Layout = "full", with_flagged: bool = False
 ) -> Exported:
-    table, done = review_table(store, sets, layout, with_flagged)
-    write_table(table, output)
+    with passing_facts(store):
+        table, done = review_table(store, sets, layout, with_flagged)
+        write_table(table, output)
     return done
 
 

@@ -30,13 +30,13 @@ def read_contexts(connection: Connection, among: Among) -> dict[int, Context]:
     """Of the reviews that have text."""
     linked = select(review_listings.c.review_id, listings.c.drug).select_from(links_with_listings)
     drugs: dict[int, set[str]] = {}
-    for review_id, drug in connection.execute(linked.where(among(review_listings.c.review_id))):
+    for review_id, drug in connection.execute(linked.where(among(review_listings.c.review_id))).all():
         if drug:
             drugs.setdefault(review_id, set()).add(drug)
     query = select(reviews.c.id, reviews.c.condition).where(among(reviews.c.id), reviews.c.text != "")
     return {
         id_: Context(tuple(sorted(drugs.get(id_, ()))), condition)
-        for id_, condition in connection.execute(query)
+        for id_, condition in connection.execute(query).all()
     }
 
 

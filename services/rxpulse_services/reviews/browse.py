@@ -20,6 +20,7 @@ from rxpulse_services.db.tables.names import listings
 from rxpulse_services.db.tables.reviews import links_with_listings, review_listings, reviews
 from rxpulse_services.facts.adverts import NOT_ERASED
 from rxpulse_services.facts.building import STATUSES
+from rxpulse_services.facts.scans import keyed
 from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
 from rxpulse_services.names.subjects import AnsweredSubject
 from rxpulse_services.readers.base import Context
@@ -149,7 +150,8 @@ def review_page(
     if cursor:
         positions = positions[positions < read_cursor(cursor, _Position)]
     if len(positions) > limit + 1:
-        positions = np.partition(positions, -limit - 1)[-limit - 1 :]
+        positions.partition(-limit - 1)
+        positions = positions[-limit - 1 :]
     page = page_of(np.sort(positions)[::-1].tolist(), limit, int)
     items = list(load_reviews(store, facts, np.array(page.items, dtype=np.int64) & _ID_BITS, flag))
     return ReviewPage(
@@ -163,9 +165,7 @@ def in_order(facts: Facts, ids: Ids, sort: Sort) -> Ids:
 
 def _positions(facts: Facts, ids: Ids, sort: Sort) -> NDArray[np.int64]:
     """Numbers that end in the review's id. The highest is listed first, and the undated come last."""
-    if sort == "date":
-        return facts.ages(ids)
-    return np.asarray(facts["helpful_votes"].take(ids).astype(np.int64) << 32 | ids)
+    return keyed(facts["day" if sort == "date" else "helpful_votes"], ids)
 
 
 def get_review(store: Store, review_id: int) -> ListedReview:
@@ -209,7 +209,7 @@ def review_dicts(
                 if text
             }
             read, marked = findings_in(connection, among, contexts), read_corrections(connection, among)
-        chances = facts["probabilities"][part].astype(np.float64).round(6).tolist()
+        chances = facts.chances(np.array(part)).astype(np.float64).round(6).tolist()
         statuses = facts["status"][part].tolist()
         for id_, status, own in zip(part, statuses, chances, strict=True):
             if (row := rows.get(id_)) is not None:

@@ -7,6 +7,7 @@ import numpy as np
 from rxpulse_ml.labels import ASPECTS, LABELS
 from rxpulse_services.facts.building import STATUSES, TRAITS, UNRATED
 from rxpulse_services.facts.findings import Findings
+from rxpulse_services.facts.scans import looked_up
 from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.names.ingredients import name_key
 from rxpulse_services.readers.catalog import kinds
@@ -18,7 +19,7 @@ from rxpulse_services.reviews.finding_filters import ANY, FindingFilters
 def narrow(facts: Facts, ids: Ids, filters: Filters) -> Ids:
     if filters.condition:
         meant = np.any([*map(facts.conditions.labels_meant, filters.condition)], axis=0)
-        ids = ids[meant[facts["condition_label"]][ids]]
+        ids = ids[looked_up(meant, looked_up(facts["condition_label"], ids))]
     for trait in TRAITS:
         if trait != "condition" and (wanted := getattr(filters, trait)):
             ids = ids[facts[trait].take(ids) == facts.traits[trait].find(wanted)]
@@ -38,7 +39,7 @@ def narrow(facts: Facts, ids: Ids, filters: Filters) -> Ids:
         ids = ids[labels != UNRATED if filters.rating == "any" else labels == LABELS.index(filters.rating)]
     if filters.reads_as:
         first = ASPECTS.index(filters.aspect) * len(LABELS)
-        chances = facts["probabilities"][ids, first : first + len(LABELS)]  # zero where there is no score
+        chances = facts.chances(ids)[:, first : first + len(LABELS)]
         ids = ids[chances.any(axis=1) & (chances.argmax(axis=1) == LABELS.index(filters.reads_as))]
     if filters.status == "read":
         ids = ids[facts["read"].take(ids)]

@@ -42,7 +42,9 @@ def quotations(store: Store, found: Findings, kind: str, values: Sequence[str]) 
     ids = {id_ for chosen in candidates for id_ in chosen}
     query = select(reviews.c.id, reviews.c.day, reviews.c.text)
     with store.read_one_moment() as connection:
-        rows = {r.id: r for r in connection.execute(query.where(is_one_of(connection, reviews.c.id, ids)))}
+        rows = {
+            r.id: r for r in connection.execute(query.where(is_one_of(connection, reviews.c.id, ids))).all()
+        }
         read = findings_of(connection, ids)
     used: set[str] = set()
     quoted = []

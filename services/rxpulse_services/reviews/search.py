@@ -6,7 +6,7 @@ import numpy as np
 
 from rxpulse_services.db.blocks import BLOCK_SIZE
 from rxpulse_services.db.store import Store
-from rxpulse_services.facts.findings import Ids
+from rxpulse_services.facts.scans import Ids, kept, looked_up
 from rxpulse_services.reviews.word_index import reviews_holding, texts_of_block, unindexed_blocks
 from rxpulse_services.reviews.words import folded, parse_search
 
@@ -17,14 +17,12 @@ def holding_words(store: Store, ids: Ids, searches: Sequence[str]) -> Ids:
     size = (int(ids.max(initial=0)) // BLOCK_SIZE + 1) * BLOCK_SIZE
     bounds = ids.searchsorted(np.arange(0, size + 1, BLOCK_SIZE, dtype=ids.dtype))
     numbers = np.flatnonzero(np.diff(bounds)).tolist()
-    holding = {term: np.zeros(size, dtype=np.bool_) for term, _ in search.terms()}
     with store.read_one_moment() as connection:
-        for term, held in holding.items():
-            held[reviews_holding(connection, term, numbers)] = True
+        holding = {term: reviews_holding(connection, term, numbers, size) for term, _ in search.terms()}
         # Blocks that have changed since they were indexed are read.
         for number in set(unindexed_blocks(connection)).intersection(numbers):
             found = texts_of_block(connection, number, ids[bounds[number] : bounds[number + 1]])
             texts = [(id_, folded(text)) for id_, text in found]
             for term, held in holding.items():
                 held[[id_ for id_, text in texts if any(term.spans(text))]] = True
-    return np.asarray(ids[search.met(holding.__getitem__).take(ids)])
+    return kept(ids, looked_up(search.met(holding.__getitem__), ids))

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rxpulse_services.db.store import Store
-from rxpulse_services.facts.findings import Findings, mask_of
+from rxpulse_services.facts.findings import Findings
 from rxpulse_services.facts.reposts import find_reposts
+from rxpulse_services.facts.scans import counts_of, is_among, kept, looked_up, places_of
 from rxpulse_services.facts.snapshot import Facts, Ids, current_facts
 from rxpulse_services.names.brands import brand_of
 from rxpulse_services.names.ingredients import name_key
@@ -63,13 +64,12 @@ class Pool:
 
     @cached_property
     def links(self) -> NDArray[np.intp]:
-        listed, own = self.facts["link_listing"], list(self.subject.listings)
-        return np.flatnonzero(mask_of(np.array(own, np.intp), max([listed.max(initial=0), *own]) + 1)[listed])
+        return np.flatnonzero(is_among(self.facts["link_listing"], self.subject.listings))
 
     @cached_property
     def ids(self) -> Ids:
         """Flagged or not."""
-        return self.facts.reviews_of(self.links)
+        return self.facts.reviews_of(self.facts.link_drugs >= 0 if self.is_everything else self.links)
 
     def findings(self, kind: str) -> Findings:
         """At least those of its own reviews. They are few, so that each further step is quick."""
@@ -129,10 +129,10 @@ class Pool:
         code = {name: index for index, name in enumerate(names)}
         by_listing[list(values)] = [code[value or UNKNOWN] for value in values.values()]
         codes = by_listing[listings]
-        reviews, starts = np.unique(self.facts["link_review"][self.links], return_index=True)
+        starts = np.flatnonzero(np.diff(self.facts["link_review"][self.links], prepend=-1))
         highest = np.maximum.reduceat(codes, starts)
         lowest = np.minimum.reduceat(np.where(codes == 0, len(names), codes), starts)
-        return np.where(lowest < highest, len(names) - 1, highest)[reviews.searchsorted(ids)], names
+        return np.where(lowest < highest, len(names) - 1, highest)[places_of(ids, self.ids)], names
 
 
 @dataclass(frozen=True)
@@ -141,6 +141,7 @@ class Selection:
 
     pool: Pool
     filters: Filters
+    groupings: dict[tuple[str, ...], Any] = field(default_factory=dict, init=False)  # kept by `group_reviews`
 
     @property
     def facts(self) -> Facts:
@@ -162,7 +163,7 @@ class Selection:
             if wanted := getattr(filters, trait.filter):
                 codes, names = pool.by_listing(ids, dimension)
                 ids = ids[np.array([name_key(name) == name_key(wanted) for name in names])[codes]]
-        return ids[pool.matching(*filters.q).take(ids)] if filters.q else ids
+        return kept(ids, looked_up(pool.matching(*filters.q), ids)) if filters.q else ids
 
     def but(self, **changes: Any) -> "Selection":
         return Selection(self.pool, self.filters.but(**changes))
@@ -197,7 +198,7 @@ class Selection:
             select_subject(store, within, filters, facts) if within else select_all(store, filters, facts)
         )
         drugs = {*self.subject.drugs, *(self.of(outside).subject.drugs if outside else ())}
-        own = np.array([*(drug in drugs for drug in facts.drugs), False])[facts.link_drugs]
+        own = is_among(facts.link_drugs, [facts.drugs[drug] for drug in drugs if drug in facts.drugs])
         chosen = facts.counts_anywhere if others._is_whole else facts.mask(others.ids)
         return np.asarray(chosen & ~facts.mask(facts["link_review"][own]))
 
@@ -206,12 +207,28 @@ class Selection:
         """Whether it is every review that counts, of which the facts keep totals."""
         return self.pool.is_everything and self.filters.given().keys() <= {"aspect"}
 
+    def reviews_by_drug(self) -> NDArray[np.intp]:
+        """For each drug's code, how many reviews its own selection holds."""
+        if self._is_whole:
+            return self.facts.reviews_by_drug
+        return counts_of(self.by_drug[1], len(self.facts.drugs))
+
     def read_by_drug(self, kind: str) -> NDArray[np.intp]:
-        """For each drug's code, how many of its own selection's reviews were read for this kind."""
+        """How many of those were read for this kind."""
         if self._is_whole:
             return self.facts.read_by_drug(kind)
         ids, drugs = self.by_drug
-        return np.bincount(drugs[self.facts.findings[kind].read[ids]], minlength=len(self.facts.drugs))
+        return counts_of(drugs, len(self.facts.drugs), looked_up(self.facts.findings[kind].read, ids))
+
+    def by_drug_among(self, ids: Ids) -> tuple[Ids, NDArray[np.int32]]:
+        """`by_drug` for these reviews alone."""
+        facts = self.facts
+        if self._is_whole:
+            links = facts.links_of(ids)
+            return facts.reviews_and_drugs_of(links[facts.link_counts.take(links)])
+        own, drugs = self.by_drug
+        places = places_of(ids, own)
+        return own.take(places), drugs.take(places)
 
     @cached_property
     def by_drug(self) -> tuple[Ids, NDArray[np.int32]]:
@@ -223,7 +240,7 @@ class Selection:
         by_listings = {trait.filter: getattr(filters, trait.filter) for trait in OF_LISTINGS.values()}
         wider = self.but(**dict.fromkeys(by_listings)) if any(by_listings.values()) else self
         chosen = facts.mask(wider.ids)
-        passing = chosen[facts["link_review"]]
+        passing = looked_up(chosen, facts["link_review"])
         ids, drugs = facts.reviews_and_drugs_of(
             links & passing if links.dtype == np.bool_ else links[passing[links]]
         )
@@ -231,12 +248,12 @@ class Selection:
             return ids, drugs
         # These ask what else a review is listed under, which each drug answers for itself.
         own = Filters(**by_listings, flagged=filters.flagged)
-        names, kept = list(facts.drugs), np.zeros(len(ids), dtype=np.bool_)
+        names, held = list(facts.drugs), np.zeros(len(ids), dtype=np.bool_)
         for code in np.unique(drugs):
             listed = {id_: name for id_, (name, drug) in facts.listings.items() if drug == names[code]}
             pool = Pool(self.pool.store, facts, Subject(names[code], listed))
-            kept[drugs == code] = np.isin(ids[drugs == code], Selection(pool, own).ids)
-        return ids[kept], drugs[kept]
+            held[drugs == code] = np.isin(ids[drugs == code], Selection(pool, own).ids)
+        return ids[held], drugs[held]
 
 
 def select_subject(

@@ -25,6 +25,7 @@ from rxpulse_services.reviews.words import WORD, Term, folded
 # A posting is a review's id, followed by the word's position in so many bits. Stored, it omits the block.
 _POSITION_BITS = 20
 _BLOCK_SPAN = BLOCK_SIZE << _POSITION_BITS
+_BLOCKS_AT_ONCE = 64
 _STORED = np.dtype("<u4")
 _UNINDEXED = ~exists().where(word_postings.c.number == blocks.c.number, word_postings.c.initial == 0)
 
@@ -59,34 +60,47 @@ def texts_of_block(connection: Connection, number: int, ids: NDArray[Any] | None
     return connection.execute(query.order_by(reviews.c.id)).all()
 
 
-def reviews_holding(connection: Connection, term: Term, numbers: list[int]) -> NDArray[np.int64]:
-    """The ids, with repeats, in those of these blocks that are indexed."""
-    last = len(term.words) - 1
-    starts = [
-        _postings(connection, word, term.open_ended and place == last, numbers) - place
-        for place, word in enumerate(term.words)
-    ]
-    if last and term.open_ended:
-        starts[last].sort()
-    found, *others = sorted(starts, key=len)
+def reviews_holding(connection: Connection, term: Term, numbers: list[int], size: int) -> NDArray[np.bool_]:
+    """By id, in those of these blocks that are indexed."""
+    held, last = np.zeros(size, np.bool_), len(term.words) - 1
+    for start in range(0, len(numbers), _BLOCKS_AT_ONCE):
+        some = numbers[start : start + _BLOCKS_AT_ONCE]
+        by_word = [
+            _postings(connection, word, term.open_ended and place == last, some)
+            for place, word in enumerate(term.words)
+        ]
+        for number in set(some).intersection(*by_word):
+            ends = _phrase_ends([np.concatenate(postings[number]) for postings in by_word], term.open_ended)
+            held[number * BLOCK_SIZE :][(ends >> _POSITION_BITS).astype(np.intp)] = True
+    return held
+
+
+def _phrase_ends(postings: list[NDArray[Any]], open_ended: bool) -> NDArray[Any]:
+    """The postings of the last word where the others stand before it."""
+    *before, last = postings
+    ends = [own + distance for distance, own in enumerate(reversed(before), 1)]
+    found, *others = sorted([*ends, np.sort(last) if before and open_ended else last], key=len)
     for other in others:
         found = found[other.take(other.searchsorted(found), mode="clip") == found]
-    return found >> _POSITION_BITS
+    return found
 
 
-def _postings(connection: Connection, word: str, open_ended: bool, numbers: list[int]) -> NDArray[np.int64]:
-    """Rising, unless the word is open-ended."""
+def _postings(
+    connection: Connection, word: str, open_ended: bool, numbers: list[int]
+) -> dict[int, list[NDArray[Any]]]:
+    """For each block that has any. They rise, unless the word is open-ended."""
     table = word_postings.c
     query = select(table.number, table.words, table.content).where(
         is_one_of(connection, table.number, numbers),
         table.initial.between(_initial(word), _initial(word, b"\xff" if open_ended else b"\0")),
     )
-    parts = [np.empty(0, np.int64)]
-    for number, joined, content in sorted(connection.execute(query), key=lambda row: row.number):
+    postings = defaultdict(list)
+    for number, joined, content in connection.execute(query).all():
         words, stored = joined.split(), np.frombuffer(content, _STORED)
         first, last = bisect_left(words, word), bisect_right(words, word + "\U0010ffff" * open_ended)
-        parts.append(stored[stored[first] : stored[last]] + np.int64(number * _BLOCK_SPAN))
-    return np.concatenate(parts)
+        if first < last:
+            postings[number].append(stored[stored[first] : stored[last]])
+    return postings
 
 
 def _initial(word: str, padding: bytes = b"\0") -> int:
