@@ -16,6 +16,9 @@ import httpx
 
 RXPULSE = str(Path(sys.executable).parent / "rxpulse")
 
+# An installed package has its bytecode. Without it, each command would spend 0.2 s on compiling.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 def corpus_argument(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
@@ -34,7 +37,7 @@ def fastest(work, repeats: int = 3):
     return min(times), result
 
 
-def command(*arguments: object, program=(RXPULSE,)):
+def command(*arguments: object, program=(RXPULSE,), fails: bool = False):
     """Run rxpulse. Returns seconds, peak memory in MB, and its JSON."""
     started, peak = time.perf_counter(), 0.0
     with TemporaryFile() as printed:
@@ -42,9 +45,9 @@ def command(*arguments: object, program=(RXPULSE,)):
         # The kernel's own figure for a child includes what its parent held.
         while process.poll() is None:
             peak = max(peak, resident_megabytes(process.pid, "VmHWM"))
-            time.sleep(0.02)
-        if process.returncode:
-            raise SystemExit(f"rxpulse {arguments[0]} failed")
+            time.sleep(0.005)
+        if process.returncode != fails:
+            raise SystemExit(f"rxpulse {arguments[0]} ended with {process.returncode}")
         printed.seek(0)
         return time.perf_counter() - started, peak, json.load(printed)
 
