@@ -23,7 +23,13 @@ class NgramCounter:
 
     @classmethod
     def learn(
-        cls, documents: Sequence[list[str]], min_texts: int, *, pairs: bool, most: int | None = None
+        cls,
+        documents: Sequence[list[str]],
+        min_texts: int,
+        *,
+        pairs: bool,
+        most: int | None = None,
+        most_pairs: int | None = None,
     ) -> tuple["NgramCounter", Any]:
         """Keep the `most` frequent n-grams that `min_texts` documents hold. Also returns their counts."""
         every = cls(sorted(set(chain.from_iterable(documents))))
@@ -31,7 +37,11 @@ class NgramCounter:
         if pairs:
             every = cls(every.words, np.setdiff1d(every._pairs(rows, ids), ABSENT))
         counts = every._count(rows, ids, len(documents))
-        kept = np.flatnonzero(np.bincount(counts.indices, minlength=every.width) >= min_texts)
+        holders = np.bincount(counts.indices, minlength=every.width)
+        if most_pairs:
+            of_pairs = holders[len(every.words) :]
+            of_pairs[np.argsort(-of_pairs, kind="stable")[most_pairs:]] = 0
+        kept = np.flatnonzero(holders >= min_texts)
         if most:
             # A word is at least as frequent as its pairs and stands before them, so they never outlive it.
             kept = np.sort(kept[np.argsort(-counts.sum(axis=0)[kept], kind="stable")[:most]])

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from rxpulse_ml.examples import UNLABELLED, Examples
@@ -14,12 +15,15 @@ from rxpulse_ml.progress import Progress
 from rxpulse_ml.recipes.base import Classifier, Probabilities, RecipeSettings, softmax
 from rxpulse_ml.text.repair import without_masks
 
-_FITS_IN_CACHE = 334  # texts
+_FITS_IN_CACHE = 200  # texts; larger arrays also come from the system anew each time
+_LEAST_WEIGHT = 0.5  # of an n-gram that leans neither way
+_SMOOTHING = 10  # texts
 
 
 class LinearSettings(RecipeSettings):
-    c: float = Field(1.5, gt=0, description="Inverse strength of the L2 penalty.")
+    c: float = Field(1.2, gt=0, description="Inverse strength of the L2 penalty.")
     min_texts: int = Field(5, ge=1, description="Rarer n-grams, which could identify a writer, are dropped.")
+    most_pairs: int = Field(40_000, ge=1, description="The commonest. More would slow scoring, for no gain.")
 
 
 class LinearClassifier(Classifier[LinearSettings]):
@@ -29,16 +33,19 @@ class LinearClassifier(Classifier[LinearSettings]):
         from sklearn.linear_model import LogisticRegression
 
         progress(0, "counting n-grams")
+        documents, settings = self.words_of([*map(without_masks, train.texts)]), self.settings
         self._counter, counts = NgramCounter.learn(
-            self.words_of([*map(without_masks, train.texts)]), self.settings.min_texts, pairs=True
+            documents, settings.min_texts, pairs=True, most_pairs=settings.most_pairs
         )
-        self._idf = _as_stored(inverse_document_frequency(counts))
+        labels = train.targets(self.task).T
+        leanings = _leanings(counts, labels[0] == 0, labels[0] == self.task.classes - 1)
+        self._idf = _as_stored(inverse_document_frequency(counts) * (_LEAST_WEIGHT + leanings))
         features = weigh(counts, self._idf, sublinear=True)
         weights, biases = [], []
-        for index, targets in enumerate(train.targets(self.task).T):
+        for index, targets in enumerate(labels):
             progress(0.1 + 0.9 * index / len(self.task.aspects), f"fitting {self.task.aspects[index]}")
             rows = np.flatnonzero(targets != UNLABELLED)
-            head = LogisticRegression(C=self.settings.c, solver="newton-cg", tol=1e-5)
+            head = LogisticRegression(C=settings.c, solver="newton-cg", tol=1e-5)
             head.fit(features[rows], targets[rows])
             # A binary head holds only the positive class's logit; the negative one is zero.
             missing = self.task.classes - len(head.intercept_)
@@ -71,6 +78,15 @@ class LinearClassifier(Classifier[LinearSettings]):
         self._idf = tensors["idf"].astype(np.float32)
         self._weights = tensors["weights"].astype(np.float32)
         self._biases = tensors["biases"]
+
+
+def _leanings(counts: Any, negative: NDArray[np.bool_], positive: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """The size of each n-gram's naive Bayes log-count ratio. It spares telling ones some penalty."""
+    against, in_favour = (
+        _SMOOTHING + np.bincount(counts[np.flatnonzero(side)].indices, minlength=counts.shape[1])
+        for side in (negative, positive)
+    )
+    return np.abs(np.log(against / against.sum() / (in_favour / in_favour.sum())))
 
 
 def _as_stored(values: Any) -> Any:

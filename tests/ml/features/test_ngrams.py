@@ -64,3 +64,16 @@ def test_words_share_a_key_only_if_they_are_equal(lines):
         == len({*keys.tolist()})
         == len({w for _, w in words})
     )
+
+
+@given(documents, st.integers(1, 12))
+def test_a_cap_on_pairs_keeps_every_word_and_the_pairs_of_most_texts(train, most):
+    train = [*train, ["a"]]
+    every, all_counts = NgramCounter.learn(train, 1, pairs=True)
+    counter, counts = NgramCounter.learn(train, 1, pairs=True, most_pairs=most)
+    assert counter.words == every.words
+    holders, all_holders = (
+        sorted((one[:, len(every.words) :] > 0).sum(axis=0)) for one in (counts, all_counts)
+    )
+    assert holders == all_holders[-most:]
+    assert (counter.count(train).toarray() == counts.toarray()).all()
