@@ -18,6 +18,7 @@ class Model:
     manifest: Manifest
     classifier: Classifier[Any]
     trained_on: NDArray[np.int64]  # sorted hashes of the training texts
+    folder: Path
 
     def was_trained_on(self, hashes: NDArray[np.int64]) -> NDArray[np.bool_]:
         places = np.searchsorted(self.trained_on, hashes).clip(max=len(self.trained_on) - 1)
@@ -30,4 +31,5 @@ def load_model(folder: Path = SHIPPED_MODELS["production"]) -> Model:
     verify_files(folder, manifest)
     classifier = build(manifest.recipe, manifest.task, manifest.settings, manifest.seed)
     classifier.load(folder)
-    return Model(version, manifest, classifier, np.load(folder / TRAINED_ON_FILE, allow_pickle=False))
+    trained_on = np.load(folder / TRAINED_ON_FILE, allow_pickle=False)
+    return Model(version, manifest, classifier, trained_on, folder)

@@ -8,8 +8,9 @@ from string import ascii_letters
 from threading import Lock, Thread
 from typing import Any
 
+from rxpulse_ml.text.tokens import letter_runs
+
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_LETTERS_ONLY = bytes(ord(c.lower()) if (c := chr(code)) in ascii_letters else 32 for code in range(256))
 # One of these proves nothing, since it may be a borrowed word or another language's own. It takes two.
 _ENGLISH_SIGNS = (
     " and ",
@@ -46,8 +47,7 @@ def is_foreign(text: str) -> bool:
                 if seen:
                     return False
                 seen = True
-        # Several times quicker than the pattern.
-        tokens = text[:_CHARACTERS_READ].encode().translate(_LETTERS_ONLY).decode().split()
+        tokens = letter_runs(text[:_CHARACTERS_READ])
         if _english_words().issuperset(tokens):
             return False
         words = [token for token in tokens if len(token) > 1]

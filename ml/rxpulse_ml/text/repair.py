@@ -3,6 +3,7 @@
 import html
 import re
 from functools import lru_cache
+from string import ascii_letters
 from unicodedata import normalize
 
 MAX_TEXT_LENGTH = 20_000
@@ -22,7 +23,7 @@ _PHONE_SHAPE = bytes.maketrans(b"123456789 .", b"000000000--")
 _ENTITY = re.compile(r"&(?:amp;)*#?\w{1,8};")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PERHAPS_MOJIBAKE = re.compile("[^\x00-\x7f\xa0‘’“”–—…]")  # a phone's punctuation alone never is
-_LETTER = re.compile("[A-Za-z]")
+_LETTERS = frozenset(ascii_letters)
 # WebMD stored a phone's punctuation with its last bytes turned into "?", and some scrapes garbled that again.
 _LOST_MARK = re.compile(r"(?:â|Ã(?:[\x83ƒ?]Â)?¢)(?:Ã[\x82‚?]|Â)*\?(?:Ã[\x82‚?]|Â)*([?\x9d¦])")
 _CONTRACTION = re.compile(r"(?i:[tsmd]|ve|re|ll|all|clock)\b")
@@ -78,7 +79,7 @@ def printable(value: object) -> str:
 
 def has_words(text: str) -> bool:
     """Whether cleaned text gives a model anything to read."""
-    return _LETTER.search(without_masks(text)) is not None
+    return text[:1] in _LETTERS or not _LETTERS.isdisjoint(without_masks(text))
 
 
 def without_masks(text: str) -> str:

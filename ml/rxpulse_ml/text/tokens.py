@@ -5,6 +5,9 @@ import unicodedata
 
 _KEPT = b"abcdefghijklmnopqrstuvwxyz0123456789!?"
 _SPACES_FOR_THE_REST = bytes(byte if byte in _KEPT else 32 for byte in bytes(range(256)).lower())
+_LETTERS_ONLY = bytes(
+    byte if chr(byte).isalpha() and byte < 128 else 32 for byte in bytes(range(256)).lower()
+)
 _FOREIGN_PUNCTUATION = re.compile(r"[^\w\x00-\x7f’‘´]")
 
 
@@ -20,3 +23,8 @@ def spaced_words(text: str) -> bytes:
     plain = text.encode("ascii", "ignore").translate(_SPACES_FOR_THE_REST, b"'`")
     # Most texts have neither, and looking is several times faster than replacing.
     return plain.replace(b"!", b" ! ").replace(b"?", b" ? ") if "!" in text or "?" in text else plain
+
+
+def letter_runs(text: str) -> list[str]:
+    """Each run of ASCII letters, in lower case. Several times quicker than a pattern."""
+    return text.encode(errors="replace").translate(_LETTERS_ONLY).decode().split()

@@ -5,7 +5,7 @@ import pickle
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
@@ -33,7 +33,7 @@ def _start(*modules: str) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
 
-def prefetched(produce: Callable[..., Iterator[T]], *arguments: Any) -> Iterator[T]:
+def prefetched(produce: Callable[..., Iterator[T]], *arguments: Any) -> Generator[T, None, None]:
     """Unlike multiprocessing, this does not run the caller's main module again. The pickles are our own."""
     with _started_early.pop() if _started_early else _start() as child:
         assert child.stdin and child.stdout

@@ -1,19 +1,19 @@
 """Scoring a file: the user's own file, with our columns added."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
+from contextlib import closing
+from itertools import islice, starmap
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pydantic import BaseModel, Field
 
-from rxpulse_ml.labels import LABELS
-from rxpulse_ml.model import Model
+from rxpulse_ml.model import Model, load_model
 from rxpulse_ml.progress import Progress, silent
-from rxpulse_services.models.classify import score_texts
+from rxpulse_services.core.prefetch import is_worth_a_process, prefetched
+from rxpulse_services.models.classify import labels_of, score_texts
 from rxpulse_services.records.cells import is_blank
 from rxpulse_services.records.reader import ReadOptions, open_texts
 from rxpulse_services.reviews.texts import (
@@ -52,14 +52,15 @@ def score_file(
 
     `drug` is that of rows that name none. The findings take most of the time, and `sentiment_only` spares it.
     """
-    table, text_of, places = open_texts(path, options or ReadOptions())
+    options = options or ReadOptions()
+    table, text_of, places = open_texts(path, options)
     columns = _columns(model, table.header, sentiment_only)
     error = len(sentiment_columns(model)) + 1
     known = [places.get("brand", places.get("drug", places.get("ingredient"))), places.get("condition")]
     done = FileScores(rows=0, scored=0, failed=0, model=model.version, ending=table.ending)
 
     def score(rows: list[Row]) -> Added:
-        texts = ["" if row.fault else text_of(row.cells) for row in rows]
+        texts = _texts(rows, text_of)
         values = _values(model, rows, texts)
         if not sentiment_only:
             usable = [
@@ -69,16 +70,37 @@ def score_file(
             values += map(list, zip(*map(story_cells, texts, stories_or_none(usable)), strict=True))
         return Added(rows, values)
 
-    def counted() -> Iterator[Added]:
-        for batch in _in_order(score, iter(table)):
+    def shared() -> Generator[Added, None, None]:
+        """Reading and writing cost about as much as a quick model, so each side gets a core."""
+        with closing(prefetched(_sentiments, model.folder, path, options)) as values:
+            yield from starmap(Added, zip(_batches(table), values, strict=True))
+
+    def counted(batches: Iterable[Added]) -> Iterator[Added]:
+        for batch in batches:
             progress(table.share_read, "scoring rows")
             done.rows += len(batch.rows)
             done.scored += batch.columns[error].count(None)
             done.failed = done.rows - done.scored
             yield batch
 
-    write_copy(table, path, output, columns, counted())
+    large = sentiment_only and is_worth_a_process(path)
+    with closing(shared() if large else _in_order(score, _batches(table))) as batches:
+        write_copy(table, path, output, columns, counted(batches))
     return done
+
+
+def _sentiments(folder: Path, path: Path, options: ReadOptions) -> Iterator[list[list[Any]]]:
+    model, (table, text_of, _) = load_model(folder), open_texts(path, options)
+    return (_values(model, rows, _texts(rows, text_of)) for rows in _batches(table))
+
+
+def _batches(table: Iterable[Row]) -> Iterator[list[Row]]:
+    rows = iter(table)
+    return iter(lambda: list(islice(rows, _BATCH)), [])
+
+
+def _texts(rows: list[Row], text_of: Callable[[list[str]], str]) -> list[str]:
+    return ["" if row.fault else text_of(row.cells) for row in rows]
 
 
 def _columns(model: Model, taken: Collection[str] = (), sentiment_only: bool = False) -> dict[str, type]:
@@ -103,7 +125,7 @@ def _values(model: Model, rows: list[Row], texts: list[str]) -> list[list[Any]]:
     scored = score_texts(model, texts)
     columns: list[list[Any]] = []
     for chances in scored.probabilities.transpose(1, 2, 0):
-        columns.append(np.array(LABELS, dtype=object)[chances.argmax(axis=0)].tolist())
+        columns.append(labels_of(chances))
         columns += chances.round(6).tolist()
     errors = scored.errors.copy()
     for place in [place for place, error in enumerate(errors) if error]:
@@ -114,11 +136,13 @@ def _values(model: Model, rows: list[Row], texts: list[str]) -> list[list[Any]]:
     return [*columns, [model.version] * len(rows), errors]
 
 
-def _in_order(score: Callable[[list[Row]], Added], rows: Iterator[Row]) -> Iterator[Added]:
+def _in_order(
+    score: Callable[[list[Row]], Added], batches: Iterator[list[Row]]
+) -> Generator[Added, None, None]:
     """A network releases the interpreter, so it scores one batch while another is written."""
     with ThreadPoolExecutor(_IN_HAND) as pool:
         running: deque[Future[Added]] = deque()
-        while batch := list(islice(rows, _BATCH)):
+        for batch in batches:
             running.append(pool.submit(score, batch))
             if len(running) > _IN_HAND:
                 yield running.popleft().result()

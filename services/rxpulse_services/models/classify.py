@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import NotRequired
 
 import numpy as np
@@ -19,6 +20,7 @@ _NO_WORDS = "The text holds no English words. Send the review's text."
 _FOREIGN = "The text does not seem to be in English, and the models read only English. Translate it first."
 _NO_OPINION = "The text holds no opinion: it is a placeholder, or has no known words. Send the review's text."
 _TOO_LONG = f"The text is longer than {MAX_TEXT_LENGTH:,} characters. Shorten or split it."
+_LABELS = np.array(LABELS, dtype=object)
 
 
 class Probabilities(TypedDict):
@@ -74,21 +76,32 @@ def score_texts(model: Model, texts: Sequence[str]) -> Scored:
 
 
 def classify_many(model: Model, texts: Sequence[str]) -> list[Answer | Refusal]:
-    scored = score_texts(model, texts)
-    rows = zip(scored.probabilities.tolist(), scored.probabilities.argmax(axis=2).tolist(), strict=True)
-    names = model.manifest.aspects
-    results: list[Answer | Refusal] = []
-    for error in scored.errors:
-        if error:
-            results.append({"error": error})
-            continue
-        aspects: dict[Aspect, AspectAnswer] = {
-            aspect: {"label": LABELS[best], "probabilities": {"negative": a, "neutral": b, "positive": c}}
-            for aspect, (a, b, c), best in zip(names, *next(rows), strict=True)
-        }
-        label, chances = aspects[names[0]]["label"], aspects[names[0]]["probabilities"]
-        results.append({"label": label, "probabilities": chances, "aspects": aspects, "model": model.version})
-    return results
+    scored, names = score_texts(model, texts), model.manifest.aspects
+    # Column by column, since with a linear model the answers' containers cost as much as the scoring.
+    by_aspect = [_answers(chances) for chances in scored.probabilities.transpose(1, 2, 0)]
+    every = map(dict, map(zip, repeat(names), zip(*by_aspect, strict=True)))
+    version = model.version
+    answers: list[Answer | Refusal] = [
+        {"label": top["label"], "probabilities": top["probabilities"], "aspects": aspects, "model": version}
+        for top, aspects in zip(by_aspect[0], every, strict=True)
+    ]
+    if len(answers) == len(texts):
+        return answers
+    waiting = iter(answers)
+    return [{"error": error} if error else next(waiting) for error in scored.errors]
+
+
+def labels_of(chances: NDArray[np.float64]) -> list[Label]:
+    """The likeliest label of each column."""
+    labels: list[Label] = _LABELS[chances.argmax(axis=0)].tolist()
+    return labels
+
+
+def _answers(chances: NDArray[np.float64]) -> list[AspectAnswer]:
+    return [
+        {"label": label, "probabilities": {"negative": negative, "neutral": neutral, "positive": positive}}
+        for label, negative, neutral, positive in zip(labels_of(chances), *chances.tolist(), strict=True)
+    ]
 
 
 def classify(model: Model, text: str) -> Answer:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from rxpulse_ml.manifest import SHIPPED_MODELS
+from rxpulse_ml.text.tokens import letter_runs
 
 # What forms, sites and spreadsheets put where nothing was written. Letters only.
 _PLACEHOLDER = re.compile(
@@ -14,7 +15,6 @@ _PLACEHOLDER = re.compile(
     r"|opinion|data)(given|provided|atthistime)?|nothing(more|else)?to(add|say)|(see|sameas)(above|below)|loremipsum.*"
 )
 _LONGEST_PLACEHOLDER = 60
-_WORD = re.compile(r"[a-z]{3,}")
 _COMMONEST = (" the ", " and ", " it ", " my ", " to ", " for ", " this ", " have ")
 _CHARACTERS_READ = 500
 _FEWEST_KNOWN = 0.3
@@ -27,14 +27,18 @@ def holds_no_opinion(text: str) -> bool:
         for word in _COMMONEST:  # settles nearly every review at once
             if word in text:
                 return False
-    text = text[:_CHARACTERS_READ].lower()
-    if _PLACEHOLDER.fullmatch("".join(filter(str.isalpha, text))):
+    runs = letter_runs(text[:_CHARACTERS_READ])
+    if _PLACEHOLDER.fullmatch("".join(runs)):
         return True
-    words = _WORD.findall(text)
+    words = _words(runs)
     enough = _FEWEST_KNOWN * len(words)
     return (
         sum(map(_known_words().__contains__, words)) < enough and sum(map(_resembles_known, words)) < enough
     )
+
+
+def _words(runs: list[str]) -> list[str]:
+    return [run for run in runs if len(run) > 2]
 
 
 def _resembles_known(word: str) -> bool:
@@ -51,7 +55,7 @@ def _less_a_letter(word: str) -> Iterator[str]:
 @cache
 def _known_words() -> frozenset[str]:
     """Those that five or more of the corpus's texts use, drugs' names and usual misspellings among them."""
-    return frozenset(_WORD.findall((SHIPPED_MODELS["fast"] / "words.txt").read_text("utf-8")))
+    return frozenset(_words(letter_runs((SHIPPED_MODELS["fast"] / "words.txt").read_text("utf-8"))))
 
 
 @cache
