@@ -4,12 +4,12 @@ from collections.abc import Callable
 from random import Random
 
 import numpy as np
-import torch
+from numpy.typing import NDArray
 
 from rxpulse_ml.features.pieces import Pieces
 from rxpulse_ml.labels import ASPECTS
 from rxpulse_ml.networks.settings import StudentSchedule
-from rxpulse_ml.networks.student import Student, teach
+from rxpulse_ml.networks.student import Student, answers, teach
 from rxpulse_ml.text.augmentation import fragments
 from rxpulse_ml.text.contrasts import contrasts
 
@@ -25,14 +25,15 @@ def finish(
     random = Random(seed)
     kept = random.sample(texts, min(len(texts), _MOST_TEXTS))
     kept += fragments(kept, len(kept) // 2, random)
-    with torch.no_grad():
-        logits = torch.cat([network(torch.tensor([pieces.ids(text)])) for text in kept])
-    own = logits.view(len(kept), len(ASPECTS), -1).softmax(dim=2).numpy()
-    invented = contrasts(len(kept) // _TEXTS_PER_CONTRAST, random)
-    wanted = np.zeros((len(invented), *own.shape[1:]), dtype=np.float32)
+    invented, wanted = contrast_lessons(len(kept) // _TEXTS_PER_CONTRAST, random)
+    targets = np.concatenate([answers(network, pieces, kept), wanted])
+    teach(network, pieces, kept + invented, targets, _SCHEDULE, seed, None, progress)
+
+
+def contrast_lessons(count: int, random: Random) -> tuple[list[str], NDArray[np.float32]]:
+    """Invented texts, and their targets. They say nothing of ease of use."""
+    invented = contrasts(count, random)
+    wanted = np.zeros((len(invented), len(ASPECTS), len(_FIVE_STARS)), dtype=np.float32)
     for row, (_, stars) in zip(wanted, invented, strict=True):
-        row[: ASPECTS.index("ease_of_use")] = _FIVE_STARS[
-            :: 1 if stars == 5 else -1
-        ]  # they say nothing of ease
-    everything = [*kept, *(text for text, _ in invented)]
-    teach(network, pieces, everything, np.concatenate([own, wanted]), _SCHEDULE, seed, None, progress)
+        row[: ASPECTS.index("ease_of_use")] = _FIVE_STARS if stars == 5 else _FIVE_STARS[::-1]
+    return [text for text, _ in invented], wanted

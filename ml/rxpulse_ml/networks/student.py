@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import groupby, islice
 from pathlib import Path
 from random import Random
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from rxpulse_ml.features.pieces import Pieces
+from rxpulse_ml.labels import ASPECTS, CLASS_OF_STARS
 from rxpulse_ml.networks.schedule import run_schedule
 from rxpulse_ml.networks.settings import StudentSchedule
 from rxpulse_ml.networks.stars import star_loss
@@ -20,6 +22,7 @@ _TYPOS = 0.04
 # Each step joins a short and a long group, so that no step sees only one kind of text.
 _GROUPS_PER_STEP = 2
 _PIECES_PER_PHRASE = 4
+_ASKED_AT_ONCE = 128
 
 
 class Student(nn.Module):
@@ -35,18 +38,28 @@ class Student(nn.Module):
         self.overview = nn.LSTM(2 * units, units - units // 4, bidirectional=True)
         width = 4 * (units + self.overview.hidden_size)
         self.head = nn.Sequential(nn.Linear(width, units), nn.ReLU(), nn.Linear(units, outputs))
-        with torch.no_grad():
-            for name, bias in self.named_parameters():
-                if "bias_hh" in name:
-                    bias.chunk(4)[1].fill_(1)  # begin by remembering
+        self.outputs = outputs
+        begin_by_remembering(self)
 
     def forward(self, ids: Tensor, dropout: float = 0) -> Tensor:
         phrases = _by_phrase(self.recurrence(thinned(self.embedding(ids.T), dropout))[0])
-        overview = self.overview(thinned(phrases, dropout))[0]
-        states = torch.cat([phrases, overview], dim=2)
-        pooled = torch.cat([states.max(dim=0).values, states.mean(dim=0)], dim=1)
+        pooled = summary(phrases, self.overview(thinned(phrases, dropout))[0])
         logits: Tensor = self.head(nn.functional.dropout(pooled, dropout) if dropout else pooled)
         return logits
+
+
+@torch.no_grad()
+def begin_by_remembering(network: nn.Module) -> None:
+    """Opens the forget gate of each LSTM."""
+    for name, bias in network.named_parameters():
+        if "bias_hh" in name:
+            bias.chunk(4)[1].fill_(1)
+
+
+def summary(*layers: Tensor) -> Tensor:
+    """The greatest and the mean of each state over a text."""
+    states = torch.cat(layers, dim=2)
+    return torch.cat([states.max(dim=0).values, states.mean(dim=0)], dim=1)
 
 
 def thinned(sequence: Tensor, dropout: float) -> Tensor:
@@ -61,8 +74,19 @@ def _by_phrase(states: Tensor) -> Tensor:
     return filled.reshape(-1, _PIECES_PER_PHRASE, *states.shape[1:]).max(dim=1).values
 
 
+@torch.no_grad()
+def answers(network: Student, pieces: Pieces, texts: list[str]) -> NDArray[np.float32]:
+    """By text, aspect and stars."""
+    ids, logits = list(map(pieces.ids, texts)), torch.empty(len(texts), network.outputs)
+    by_length = sorted(range(len(ids)), key=lambda row: len(ids[row]))
+    for _, equally_long in groupby(by_length, lambda row: len(ids[row])):
+        while rows := list(islice(equally_long, _ASKED_AT_ONCE)):
+            logits[rows] = network(torch.tensor([ids[row] for row in rows]))
+    return logits.view(len(texts), len(ASPECTS), len(CLASS_OF_STARS)).softmax(dim=2).numpy()
+
+
 def teach(
-    network: Student,
+    network: nn.Module,
     pieces: Pieces,
     texts: list[str],
     targets: NDArray[np.float32],
@@ -86,7 +110,7 @@ def teach(
     def backward(step: int) -> None:
         torch.manual_seed(seed + step)
         ids, groups, plan = epoch(step // steps)
-        device = network.embedding.weight.device
+        device = next(network.parameters()).device
         logits, wanted = [], []
         for rows in filter(len, (groups[index] for index in plan[step % steps])):
             width = len(ids[rows[-1]])

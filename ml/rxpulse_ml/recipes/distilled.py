@@ -37,10 +37,14 @@ class DistilledSettings(StudentSchedule, RecipeSettings):
     epochs: int = Field(7, ge=1)
     batch_size: int = Field(96, ge=1)
     learning_rate: PositiveFloat = 4e-3
+    compress_from: int = Field(
+        50_000, ge=0, description="With this many texts, a quicker network learns to answer like the LSTM."
+    )
 
 
 class DistilledClassifier(StarClassifier[DistilledSettings]):
     settings_type = DistilledSettings
+    serving_settings = ("compress_from",)
 
     def training_needs(self) -> tuple[str, ...]:
         return ("torch", "onnx", "gensim", *(["transformers"] if self.settings.teacher else []))
@@ -48,6 +52,7 @@ class DistilledClassifier(StarClassifier[DistilledSettings]):
     def fit(self, train: Examples, validation: Examples, progress: Progress) -> None:
         import torch
 
+        from rxpulse_ml.networks.compact import compress
         from rxpulse_ml.networks.export import to_int8_onnx
         from rxpulse_ml.networks.finishing import finish
         from rxpulse_ml.networks.stars import star_targets
@@ -74,16 +79,26 @@ class DistilledClassifier(StarClassifier[DistilledSettings]):
             settings,
             self.seed,
             self.checkpoint(train),
-            lambda done: progress(0.1 + 0.85 * done, "training the student"),
+            lambda done: progress(0.1 + 0.55 * done, "training the student"),
         )
         finish(
             network,
             self._pieces,
             train.texts,
             self.seed,
-            lambda done: progress(0.95 + done / 20, "finishing"),
+            lambda done: progress(0.65 + done / 20, "finishing"),
         )
-        self.serve(to_int8_onnx(network), validation)
+        if len(train) < settings.compress_from:
+            return self.serve(to_int8_onnx(network), validation)
+        compact = compress(
+            network,
+            self._pieces,
+            train.texts,
+            self.seed,
+            self.checkpoint(train, "-compact.safetensors"),
+            lambda done: progress(0.7 + 0.3 * done, "compressing"),
+        )
+        return self.serve(to_int8_onnx(compact), validation)
 
     def windows(self, text: str) -> list[list[int]]:
         return [self._pieces.ids(text)]

@@ -26,6 +26,17 @@ def fragments(texts: Sequence[str], count: int, random: Random) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def splices(texts: Sequence[str], count: int, random: Random) -> list[str]:
+    """New texts of a review's length: most sentences of one, often ending as another does."""
+    sentences = [[text[start:end] for start, end in sentence_spans(text)] for text in texts]
+    made = []
+    for own, other in zip(*(random.choices(sentences, k=count) for _ in range(2)), strict=True):
+        if len(own) < 3 or random.random() < 0.5:
+            own = own[: random.randint(1, len(own))] + other[random.randrange(len(other)) :]
+        made.append(" ".join([sentence for sentence in own if random.random() < 0.8] or own))
+    return made
+
+
 def misspell(text: str, rate: float, random: Random) -> str:
     """Drop, double or swap a letter in about this share of the longer words."""
     words = text.split()

@@ -68,16 +68,28 @@ def test_interrupted_training_resumes_to_the_same_model(tmp_path, monkeypatch):
     settings, steps = STUDENT | {"teacher": None}, []
 
     def interrupt(done, step):
-        if done > 0.6:
+        if done > 0.45:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         fitted("distilled", settings, interrupt, tmp_path)
     resumed = fitted("distilled", settings, lambda *step: steps.append(step), tmp_path)
-    assert min(done for done, step in steps if step == "training the student") > 0.55
+    assert min(done for done, step in steps if step == "training the student") > 0.4
     assert np.array_equal(
         resumed.probabilities(TEST.texts), fitted("distilled", settings).probabilities(TEST.texts)
     )
+
+
+def test_a_compressed_student_answers_like_the_student_in_any_batch(tmp_path):
+    settings = STUDENT | {"teacher": None}
+    student = fitted("distilled", settings, checkpoints=tmp_path)
+    compact = fitted("distilled", settings | {"compress_from": 0}, checkpoints=tmp_path)
+    assert len(list(tmp_path.iterdir())) == 2  # one student served both
+    texts = [*TEST.texts, "relief", "awful rash"]  # the last are shorter than a phrase
+    theirs, ours = student.probabilities(texts), compact.probabilities(texts)
+    assert not np.array_equal(theirs, ours)
+    assert (theirs.argmax(axis=2) == ours.argmax(axis=2)).mean() > 0.9
+    assert np.array_equal(ours, np.concatenate([compact.probabilities([text]) for text in texts]))
 
 
 def test_targets_use_the_stars_where_they_are_known():

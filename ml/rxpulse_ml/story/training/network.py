@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rxpulse_ml.networks.export import quantised
-from rxpulse_ml.networks.student import thinned
+from rxpulse_ml.networks.student import begin_by_remembering, thinned
 from rxpulse_ml.story import outputs as out
 from rxpulse_ml.story.inputs import (
     CONCEPT,
@@ -78,9 +78,7 @@ class Tagger(nn.Module):
             self.word_head.bias[out.WORD_FLAGS] = -4
             self.word_head.bias[[out.STATUS.start, out.SWITCH.start]] = 4
             self.concept_head.bias[-1] = 1
-            for name, bias in self.named_parameters():
-                if "bias_hh" in name:
-                    bias.chunk(4)[1].fill_(1)  # begin by remembering
+        begin_by_remembering(self)
 
     def read(self, batch: Batch, dropout: float = 0) -> Logits:
         return self.tag(self.embed(batch.rows, batch.context), batch.rows, dropout)
