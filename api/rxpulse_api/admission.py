@@ -72,10 +72,18 @@ class Admission:
         patience = min(patience, _PROBE_SECONDS) if policy.probe else patience
         announced = next((int(value) for name, value in scope["headers"] if name == b"content-length"), 0)
         received = held = values = characters = 0
-        answered, clock = False, asyncio.get_running_loop().time
+        answered, loop = False, asyncio.get_running_loop()
+        refusal: asyncio.Task[None] | None = None
+
+        def give_up() -> None:
+            """Answers from a task of its own: a handler in a thread ends only when the database lets it."""
+            nonlocal refusal
+            detail = f"Nothing moved for {patience:g} seconds. The database may be stuck; try again shortly."
+            refusal = loop.create_task(problem(scope, 503, detail, _RETRY)(scope, receive, send))
+            handling.reschedule(loop.time())
 
         async def limited() -> Message:
-            nonlocal received, held, values, characters
+            nonlocal received, held, values, characters, deadline
             if announced <= limit:
                 message = await receive()
                 body = message.get("body", b"")
@@ -90,8 +98,9 @@ class Admission:
                         raise HTTPException(
                             429, "Too many large bodies are in progress. Retry shortly.", _RETRY
                         )
-                if message.get("more_body") and not answered:
-                    deadline.reschedule(clock() + patience)  # an upload may take as long as it keeps moving
+                if message.get("more_body") and not (answered or refusal):
+                    deadline.cancel()  # an upload may take as long as it keeps moving
+                    deadline = loop.call_later(patience, give_up)
                 if received <= limit and values <= MAX_JSON_VALUES and characters <= MAX_JSON_CHARACTERS:
                     return message
             over = (
@@ -105,22 +114,24 @@ class Admission:
 
         async def watched(message: Message) -> None:
             nonlocal answered
-            if not answered and not deadline.expired():
-                deadline.reschedule(None)  # a download may take long
-            answered = True
-            await send(message)
+            if not refusal:
+                deadline.cancel()  # a download may take long
+                answered = True
+                await send(message)
 
         self._requests += 1
+        deadline = loop.call_later(patience, give_up)
         try:
-            async with asyncio.timeout(patience) as deadline:
+            async with asyncio.timeout(None) as handling:
                 await self._app(scope, limited, watched)
         except TimeoutError:
-            if answered or not deadline.expired():
+            if not refusal:
                 raise
-            detail = f"Nothing moved for {patience:g} seconds. The database may be stuck; try again shortly."
-            await problem(scope, 503, detail, _RETRY)(scope, receive, send)
         finally:
+            deadline.cancel()
             self._requests, self._bytes = self._requests - 1, self._bytes - held
+            if refusal:
+                await refusal
         return None
 
     def _too_busy(self, scope: Scope, policy: Policy) -> str | None:
