@@ -1,8 +1,10 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
 
+from rxpulse_services.core.settings import Settings
 from rxpulse_services.db.blocks import BLOCK_SIZE
 from rxpulse_services.db.tables.reviews import corpus
 from rxpulse_services.files.batches import ImportOptions
@@ -19,6 +21,8 @@ settings.load_profile("seeded")
 # The tests run side by side, and the data is too small to gain from more threads.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Many images set this. Each of the hundreds of processes that the tests start would compile our source anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(autouse=True)
@@ -50,11 +54,34 @@ def postgres():
         yield server
 
 
+def _opened_once(folder, database_url):
+    settings = Settings.model_construct(
+        data_dir=folder, database_url=database_url
+    )  # whatever the environment
+    open_store(settings).engine.dispose()
+    return settings
+
+
+@pytest.fixture(scope="session")
+def new_sqlite_store(tmp_path_factory):
+    return _opened_once(tmp_path_factory.mktemp("sqlite"), None)
+
+
+@pytest.fixture(scope="session")
+def new_postgres_store(tmp_path_factory, postgres):
+    return _opened_once(tmp_path_factory.mktemp("postgres"), postgres.new_database())
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
-def database(request, webmd, monkeypatch):
+def database(request, webmd, monkeypatch, tmp_path):
+    """Empty, unless the test takes `store`. That is a copy of a new one, to save migrating."""
+    model = request.getfixturevalue(f"new_{request.param}_store") if "store" in request.fixturenames else None
+    if model:
+        shutil.copytree(model.data_dir, tmp_path / "data")
+        request.addfinalizer(lambda: shutil.rmtree(tmp_path / "data", ignore_errors=True))
     if request.param == "postgres":
         server = request.getfixturevalue("postgres")
-        monkeypatch.setenv("RXPULSE_DATABASE_URL", url := server.new_database())
+        monkeypatch.setenv("RXPULSE_DATABASE_URL", url := server.new_database(model and model.database_url))
         # Deleting hundreds at the end, once they have reached the disk, takes a minute.
         request.addfinalizer(
             lambda: server.execute(f"DROP DATABASE IF EXISTS {url.rpartition('/')[2]} WITH (FORCE)")

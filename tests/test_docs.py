@@ -10,7 +10,7 @@ from typer.main import get_command
 from rxpulse_cli.main import build_app
 from rxpulse_ml.manifest import SHIPPED_MODELS, read_manifest
 from rxpulse_services.core.settings import Settings
-from tests.support.programs import BIN, ROOT
+from tests.support.programs import BIN, IN_ONE_PROCESS, ROOT
 from tests.support.reviews import invented_rows, write_csv
 from tests.support.servers import serving
 
@@ -57,7 +57,7 @@ def test_the_examples_run(tmp_path):
     write_csv(tmp_path / "reviews.csv", [row | {"condition": "Depression"} for row in rows])
     for script in (script for path in PAGES[1:] for script in examples(path.stem, "python")):
         assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
-    env = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
+    env = os.environ | IN_ONE_PROCESS | {"PATH": f"{BIN}:{os.environ['PATH']}"}
 
     def run(line):
         assert subprocess.check_output(["sh", "-c", line], cwd=tmp_path, env=env) or " -o " in line

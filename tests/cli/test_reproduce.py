@@ -1,13 +1,15 @@
 import json
+import os
 import subprocess
 
 from rxpulse_ml.papers.published import PAPER_2
-from tests.support.programs import RXPULSE
+from tests.support.programs import IN_ONE_PROCESS, RXPULSE
 from tests.support.reviews import invented_rows, write_csv
 
 
 def reproduce(*arguments):
-    printed = subprocess.check_output([RXPULSE, "reproduce", *map(str, arguments), "--json"])
+    env = os.environ | IN_ONE_PROCESS
+    printed = subprocess.check_output([RXPULSE, "reproduce", *map(str, arguments), "--json"], env=env)
     return {table["title"].partition(":")[0]: table["rows"] for table in json.loads(printed)["tables"]}
 
 

@@ -10,12 +10,16 @@ import pytest
 from fastapi.testclient import TestClient
 
 from rxpulse_api.app import create_app
+from rxpulse_migrations import HEAD, current_revision
 from rxpulse_services.core.settings import load_settings
+from rxpulse_services.db.store import Store
+from rxpulse_services.drugs.sentiment import drug_sentiment
 from rxpulse_services.files.importing import import_file
 from rxpulse_services.operations.backup import restore
 from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.startup import open_store
 from tests.support.following import Follower, stored_reviews
+from tests.support.killing import kills
 
 FIXTURES = Path(__file__).parent / "fixtures"
 THEN = json.loads(gzip.decompress((FIXTURES / "expected.json.gz").read_bytes()))
@@ -54,7 +58,25 @@ def restore_backup(settings):
     restore(settings, FIXTURES / "backup.zip")
 
 
-@pytest.mark.parametrize("arrive", [unpack_store, restore_backup])
+def unpack_and_kill_each_step_of_the_upgrade(settings):
+    unpack_store(settings)
+    store, revisions = Store(settings), []
+    for _ in kills(open_store, settings, repeats=5):
+        with store.read() as connection:
+            revisions.append(current_revision(connection))
+    assert len(revisions) > 4 and revisions == ["0003"] + [HEAD] * (len(revisions) - 1)
+    store.engine.dispose()
+
+
+def test_an_upgrade_leaves_no_block_for_the_first_request_to_build(monkeypatch, caplog):
+    unpack_store(load_settings())
+    store = open_store()
+    assert "Upgrading the store" in caplog.text
+    monkeypatch.delattr("rxpulse_services.facts.snapshot.build_block")
+    assert drug_sentiment(store, "veltrazine").reviews
+
+
+@pytest.mark.parametrize("arrive", [unpack_store, restore_backup, unpack_and_kill_each_step_of_the_upgrade])
 def test_a_store_and_a_backup_open_whole(database, arrive):
     arrive(load_settings())
     analyse_reviews(store := open_store())

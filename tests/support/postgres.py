@@ -35,9 +35,9 @@ class Postgres:
         finally:
             self.start()
 
-    def new_database(self):
+    def new_database(self, like=None):
         name = f"test_{uuid.uuid4().hex}"
-        self.execute(f"CREATE DATABASE {name}")
+        self.execute(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2] if like else 'template1'}")
         return self.url(name)
 
     def answers(self):

@@ -15,6 +15,8 @@ import pytest
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 RXPULSE = str(BIN / "rxpulse")
+# For tiny data, whose folds take less time than each further process takes to load the libraries.
+IN_ONE_PROCESS = {"LOKY_MAX_CPU_COUNT": "1"}
 
 
 def program(name):

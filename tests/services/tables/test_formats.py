@@ -2,7 +2,6 @@ import csv
 import gzip
 import io
 import json
-import os
 import random
 from datetime import datetime
 
@@ -23,6 +22,7 @@ from rxpulse_services.reviews.browse import list_reviews
 from rxpulse_services.startup import open_store
 from rxpulse_services.tables.opening import open_table
 from rxpulse_services.tables.writing import Table, write_table
+from tests.support.mangling import mangled, rounds
 from tests.support.reviews import invented_rows, write_csv
 
 ROWS = invented_rows(12)
@@ -207,15 +207,9 @@ def test_an_export_comes_back_whole_and_in_the_papers_layout(store, load, tmp_pa
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_mangled_file_is_read_or_refused_with_a_message(name, tmp_path):
     draw = random.Random(name)
-    for _ in range(int(os.environ.get("RXPULSE_TESTS_EXAMPLES", 60))):
-        content = bytearray(FORMATS[name])
-        for _ in range(draw.randint(1, 3)):
-            at = draw.randrange(len(content))
-            content[at : at + draw.choice((1, 1, 1, 30))] = draw.choice(
-                (draw.randbytes(1), b"", b'"', b"[", b"9" * 30)
-            )
+    for _ in rounds(60):
         try:
-            rows = read(tmp_path / "f", bytes(content))
+            rows = read(tmp_path / "f", mangled(draw, FORMATS[name]))
         except InvalidInputError as error:
             assert str(error).endswith(".")
         else:

@@ -3,14 +3,21 @@
 import gzip
 import io
 import json
+import random
 import subprocess
 import sys
 import zipfile
+from contextlib import nullcontext
+from functools import cache
 
 import pyarrow
 import pytest
 from openpyxl import Workbook
 from pyarrow import parquet
+
+from rxpulse_services.tables import xlsx_parts
+from rxpulse_services.tables.limits import TooLargeError
+from rxpulse_services.tables.opening import open_table
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux", reason="Only Linux caps and reports memory this way."
@@ -66,6 +73,19 @@ def sheet(rows):
     return workbook("sheet1.xml", b"<worksheet><sheetData>" + header + rows + b"</sheetData></worksheet>")
 
 
+def many_parts(count):
+    with zipfile.ZipFile(file := io.BytesIO(sheet(b"")), "a") as archive:
+        for number in range(count):
+            archive.writestr(f"{number:0200}", b"")
+    return file.getvalue()
+
+
+@cache
+def wide_page():
+    """30 MB that pack to a fiftieth, which is within the limit on the whole."""
+    return pyarrow.array([random.Random(0).randbytes(MB * 6 // 10) + bytes(30 * MB)])
+
+
 def as_parquet(columns, **options):
     parquet.write_table(pyarrow.table(columns), file := io.BytesIO(), compression="zstd", **options)
     return file.getvalue()
@@ -112,6 +132,7 @@ BOMBS = {
     "xlsx string in each row": (lambda: sheet((b"<row>" + SHARED + b"</row>") * 9999), "64 MB"),
     "xlsx string in each cell": (lambda: sheet(b"<row>" + SHARED * 999 + b"</row>"), "1 MB"),
     "xlsx nesting": (lambda: sheet(b"<a>" * 10**6), "64 levels"),
+    "xlsx list of parts": (lambda: many_parts(6000), "its list of parts is longer than 1 MB"),
     "xlsx tag": (lambda: sheet(b'<row a="' + b"a" * 4 * MB), "1 MB"),
     "parquet dictionary": (
         lambda: as_parquet({"text": repeated("a" * 4 * MB, 500)}, store_schema=False),
@@ -123,6 +144,11 @@ BOMBS = {
         "64 MB",
     ),
     "parquet page": (lambda: as_parquet({"text": ["a" * 65 * MB]}, use_dictionary=False), "64 MB"),
+    "parquet pages together": (
+        lambda: as_parquet({f"c{n}": wide_page() for n in range(9)}, use_dictionary=False),
+        "256 MB",
+    ),
+    "parquet footer": (lambda: b"PAR1" + bytes(9 * MB) + (9 * MB).to_bytes(4, "little") + b"PAR1", "8 MB"),
     "parquet values": (lambda: as_parquet({"text": one_list(pyarrow.repeat(0, 10**6))}), "100,000 values"),
     "parquet columns": (lambda: as_parquet({f"c{n}": [1] for n in range(1001)}), "1,000 columns"),
     "parquet nesting": (
@@ -145,3 +171,24 @@ def test_a_bomb_is_refused_quickly_by_the_name_of_its_limit(outcomes, name):
     message, seconds, megabytes = outcomes[name]
     assert BOMBS[name][1] in message
     assert seconds < 5 and megabytes < 500
+
+
+@pytest.mark.parametrize(("gigabytes", "refused"), [(7, False), (9, True)])
+def test_no_file_unpacks_past_8_gb_however_large_it_is(tmp_path, gigabytes, refused):
+    """A hole makes it 200 MB long, and its list of parts claims the rest."""
+    with (path := tmp_path / "large.xlsx").open("wb") as file:
+        file.write(content := sheet(b""))
+        file.seek(200 * MB)
+        with zipfile.ZipFile(file, "w") as archive, zipfile.ZipFile(io.BytesIO(content)) as parts:
+            for name in parts.namelist():
+                archive.writestr(name, parts.read(name))
+            archive.getinfo("xl/theme/theme1.xml").file_size = gigabytes * 2**30
+    with pytest.raises(TooLargeError, match="8,192 MB") if refused else nullcontext():
+        assert open_table(path, lambda rows: 0).header == ["text"]
+
+
+def test_a_workbooks_texts_are_counted(tmp_path, monkeypatch):
+    monkeypatch.setattr(xlsx_parts, "_MAX_STRINGS", 1000)  # ten million take half a minute to parse
+    (path := tmp_path / "texts.xlsx").write_bytes(workbook("sharedStrings", b"<sst>" + b"<si/>" * 1001))
+    with pytest.raises(TooLargeError, match="more than 1,000 different texts"):
+        open_table(path, lambda rows: 0)
