@@ -33,7 +33,7 @@ from rxpulse_cli.commands import (
 from rxpulse_cli.output import report_error
 from rxpulse_cli.repeats import SingleOptions
 from rxpulse_services import __version__
-from rxpulse_services.core.memory import collect_rarely, leave_quickly
+from rxpulse_services.core.memory import collect_rarely, starting_a_command
 
 _FEATURES = (
     serve,
@@ -86,11 +86,12 @@ def _show_version(
 
 def main() -> None:
     collect_rarely()
-    leave_quickly()
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for a terminal that lacks some character
     try:
-        build_app(next((word for word in sys.argv[1:] if word != "--"), None))()
+        with starting_a_command():
+            app = build_app(next((word for word in sys.argv[1:] if word != "--"), None))
+        app()
     except Exception as error:
         report_error(error, as_json="--json" in sys.argv)
         sys.exit(1)

@@ -3,6 +3,8 @@
 import atexit
 import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def collect_rarely() -> None:
@@ -10,9 +12,16 @@ def collect_rarely() -> None:
     gc.set_threshold(100_000)
 
 
-def leave_quickly() -> None:
-    """At exit the interpreter would search every module's objects for cycles, for a tenth of a second."""
+@contextmanager
+def starting_a_command() -> Iterator[None]:
+    """What imports make stays. Searching it for cycles, meanwhile and at exit, took a fifth of a second."""
     atexit.register(gc.freeze)
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def tune_for_serving() -> None:

@@ -57,6 +57,7 @@ class Course(SubjectAnswer, Counted):
 
 
 def course(selection: Selection, _: NoOptions | None = None) -> Course:
+    other_drugs = _other_drugs(selection)  # first, while its passing arrays add least to a command's memory
     read = Cohort.read_for(selection, "course")
     stopped = read.having("course", "stopped")
     reasons = stopped.tallies("reason", always=REASONS)
@@ -76,7 +77,7 @@ def course(selection: Selection, _: NoOptions | None = None) -> Course:
         switched_to=switches(read, "switched_to"),
         left_for=switches_told_elsewhere(selection, "switched_from"),
         came_from=switches_told_elsewhere(selection, "switched_to"),
-        other_drugs=_other_drugs(selection),
+        other_drugs=other_drugs,
         **read.link,
         **about(selection, read.ids, "everything"),
     )

@@ -46,6 +46,7 @@ def is_by_review(array: str) -> bool:
     return array.endswith(".read") or not ("." in array or array.startswith("link_"))
 
 
+@cache
 def part_of(array: str) -> str:
     return array if is_by_review(array) else re.split("[.]|(?<=^link)_", array)[0] + "."
 

@@ -1,6 +1,6 @@
 """The blocks' arrays joined into arrays over all reviews, each when it is first used."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from math import prod
 from mmap import ACCESS_COPY, mmap
@@ -23,12 +23,16 @@ _GATHERINGS = 2  # after so many, joining an array costs less than going through
 
 
 class Columns(dict[str, NDArray[Any]]):
-    """With `only`, the reviews of other blocks have zeros, and no links."""
+    """With `only`, the reviews of other blocks have zeros, and no links.
 
-    def __init__(self, size: int, fetch: Fetch, only: Sequence[int] = ()) -> None:
+    `held` says that the fetched arrays stay in memory anyway.
+    """
+
+    def __init__(self, size: int, fetch: Fetch, only: Sequence[int] = (), *, held: bool = False) -> None:
         self.size, self._fetch, self._lock = size, fetch, Lock()
         self._numbers = only or range(size // BLOCK_SIZE)
         self._zeros = np.zeros if len(self._numbers) * BLOCK_SIZE == size else _untouched_zeros
+        self._held = held
         self._gathered = Counter[str]()
 
     def __missing__(self, name: str) -> NDArray[Any]:
@@ -40,8 +44,14 @@ class Columns(dict[str, NDArray[Any]]):
         return self[name]
 
     def join(self, part: str) -> None:
-        fetched = self._fetch(part, self._numbers)
-        self.update(self._spread(fetched) if is_by_review(part) else self._chained(fetched))
+        join = self._spread if is_by_review(part) else _chained if self._held else _streamed
+        self.update(join(self._fetch(part, self._numbers)))
+
+    def once(self, name: str) -> NDArray[Any]:
+        """An array by review, for one use: it is kept only if that takes no more memory."""
+        if self._held or name in self:
+            return self[name]
+        return self._spread(self._fetch(name, self._numbers))[name]
 
     def rows(self, name: str, ids: NDArray[Any]) -> NDArray[Any]:
         """`self[name][ids]`, at first without joining the array, which may be far larger."""
@@ -59,8 +69,8 @@ class Columns(dict[str, NDArray[Any]]):
             rows[order[piece]] = own.take(places[piece], axis=0)
         return np.asarray(rows)
 
-    # In both, each block's array becomes a view of the whole, so nothing is held twice.
     def _spread(self, fetched: Iterable[tuple[int, Arrays]]) -> Arrays:
+        """Each block's array becomes a view of the whole, so nothing is held twice."""
         whole = Arrays()
         for number, arrays in fetched:
             for name, own in arrays.items():
@@ -71,13 +81,24 @@ class Columns(dict[str, NDArray[Any]]):
                 arrays[name] = place
         return whole
 
-    def _chained(self, fetched: Iterable[tuple[int, Arrays]]) -> Arrays:
-        whole, parts = Arrays(), [arrays for _, arrays in fetched]
-        for name in parts[0]:
-            whole[name], start = np.concatenate([arrays[name] for arrays in parts]), 0
-            for arrays in parts:
-                arrays[name] = whole[name][start : (start := start + len(arrays[name]))]
-        return whole
+
+def _chained(fetched: Iterable[tuple[int, Arrays]]) -> Arrays:
+    """Here too each block's array becomes a view."""
+    whole, parts = Arrays(), [arrays for _, arrays in fetched]
+    for name in parts[0]:
+        whole[name], start = np.concatenate([arrays[name] for arrays in parts]), 0
+        for arrays in parts:
+            arrays[name] = whole[name][start : (start := start + len(arrays[name]))]
+    return whole
+
+
+def _streamed(fetched: Iterable[tuple[int, Arrays]]) -> Arrays:
+    """The same arrays, without the blocks' own being in memory all at once."""
+    contents = defaultdict[str, bytearray](bytearray)
+    for _, arrays in fetched:
+        for name, own in arrays.items():
+            contents[name] += own.tobytes()
+    return {name: np.frombuffer(content, arrays[name].dtype) for name, content in contents.items()}
 
 
 def _untouched_zeros(shape: tuple[int, ...], kind: np.dtype[Any]) -> NDArray[Any]:

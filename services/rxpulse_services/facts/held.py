@@ -44,7 +44,7 @@ class HeldBlocks:
         loaded = [number for number in changed if number not in patches]
         reader = BlockReader(connection, self.model_id, self.readers, self.codebook)
         parts = dict(self._parts)
-        columns = Columns(len(revisions) * BLOCK_SIZE, partial(_held, parts))
+        columns = Columns(len(revisions) * BLOCK_SIZE, partial(_held, parts), held=True)
         for name in [*parts] or reader.part_names():
             old = parts.get(name, {})
             new = dict(reader.fetch(name, loaded)) | {

@@ -44,9 +44,15 @@ def counts_of(codes: NDArray[Any], size: int, chosen: NDArray[np.bool_] | None =
     return counts
 
 
-def kept(values: NDArray[Any], chosen: NDArray[np.bool_]) -> NDArray[Any]:
-    """`values[chosen]`, in half the time."""
-    return np.concatenate([values[:0], *(values[piece].compress(chosen[piece]) for piece in _pieces(values))])
+def kept(values: NDArray[Any], chosen: NDArray[Any]) -> NDArray[Any]:
+    """`values[chosen]`, for a mask or positions, in half the time."""
+    if chosen.dtype != np.bool_:
+        return looked_up(values, chosen)
+    found, start = np.empty(np.count_nonzero(chosen), values.dtype), 0
+    for piece in _pieces(values):
+        own = values[piece].compress(chosen[piece])
+        found[start : (start := start + len(own))] = own
+    return found
 
 
 def keyed(values: NDArray[Any], ids: Ids) -> NDArray[np.int64]:
@@ -60,7 +66,7 @@ def keyed(values: NDArray[Any], ids: Ids) -> NDArray[np.int64]:
 def once_each(rising: NDArray[Any]) -> NDArray[Any]:
     first = np.ones(len(rising), np.bool_)
     first[1:] = rising[1:] != rising[:-1]
-    return np.asarray(rising[first])
+    return kept(rising, first)
 
 
 def places_of(ids: Ids, rising: Ids) -> NDArray[np.intp]:

@@ -28,7 +28,7 @@ from rxpulse_services.facts.findings import Findings, finding_arrays, findings_f
 from rxpulse_services.facts.held import HeldBlocks
 from rxpulse_services.facts.packing import BlockReader
 from rxpulse_services.facts.reposts import find_reposts
-from rxpulse_services.facts.scans import Ids, counts_of, keyed, looked_up, mask_of, once_each, places_of
+from rxpulse_services.facts.scans import Ids, counts_of, kept, keyed, looked_up, mask_of, once_each, places_of
 from rxpulse_services.models.registry import AGGREGATE_MODEL_ID, AggregateModel, aggregate_model
 from rxpulse_services.names.conditions import ConditionNames, condition_names
 from rxpulse_services.readers.catalog import kinds
@@ -95,7 +95,12 @@ class Facts:
 
     @cached_property
     def link_is_repost(self) -> NDArray[np.bool_]:
-        return find_reposts(self.arrays, self.link_drugs)
+        return self.reposts_among(self.link_drugs)
+
+    def reposts_among(self, link_drugs: NDArray[np.int32]) -> NDArray[np.bool_]:
+        """For each link, whether it repeats a text of the drug with its code."""
+        arrays = {name: self[name] for name in ("link_review", "advert", "genuine", "day")}
+        return find_reposts(arrays | {"long_text": self.arrays.once("long_text")}, link_drugs)
 
     @cached_property
     def link_counts(self) -> NDArray[np.bool_]:
@@ -111,7 +116,7 @@ class Facts:
 
     @cached_property
     def counts_anywhere(self) -> NDArray[np.bool_]:
-        return self.mask(self["link_review"][self.link_counts])
+        return self.mask(kept(self["link_review"], self.link_counts))
 
     @cached_property
     def reviews_by_drug(self) -> NDArray[np.intp]:
@@ -121,6 +126,12 @@ class Facts:
     def chances(self, ids: Ids) -> NDArray[np.float32]:
         """A row of probabilities for each review, by aspect and label; zeros where it has no score."""
         return self.arrays.rows("probabilities", ids)
+
+    def any_is_from(self, source: str, ids: Ids) -> bool:
+        if "source" in self.arrays and self.traits["source"].find(source) < 0:
+            return False
+        own = self.arrays.rows("source", ids)  # the codebook learns the sources of these as they are loaded
+        return self._codebook.traits["source"].find(source) in own
 
     def is_condition(self, codes: NDArray[Any]) -> NDArray[np.bool_]:
         """Two reviews for an unknown condition, or for WebMD's "Other", are not for the same one."""
@@ -154,16 +165,16 @@ class Facts:
 
     def reviews_of(self, links: NDArray[Any]) -> Ids:
         """Each review once. `links` is a mask, or rising positions."""
-        return once_each(self["link_review"][links])
+        return once_each(kept(self["link_review"], links))
 
     def links_of(self, ids: Ids) -> NDArray[np.intp]:
         return places_of(ids, self["link_review"])
 
     def reviews_and_drugs_of(self, links: NDArray[Any]) -> tuple[Ids, NDArray[np.int32]]:
         """Each pair of a review and a drug's code once."""
-        ids, drugs = self["link_review"][links], self.link_drugs[links]
+        ids, drugs = kept(self["link_review"], links), kept(self.link_drugs, links)
         first = ~mask_of(_repeated_pairs(ids, drugs), len(ids))
-        return ids[first], drugs[first]
+        return kept(ids, first), kept(drugs, first)
 
     def mask(self, ids: Ids) -> NDArray[np.bool_]:
         return mask_of(ids, self.arrays.size)

@@ -15,7 +15,6 @@ from rxpulse_services.db.bulk import is_one_of
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.names import listings
 from rxpulse_services.db.tables.reviews import reviews
-from rxpulse_services.facts.reposts import find_reposts
 from rxpulse_services.facts.scans import is_among
 from rxpulse_services.facts.snapshot import Facts, Ids, current_facts, passing_facts
 from rxpulse_services.names.brands import brand_of
@@ -70,7 +69,7 @@ def review_table(
     chosen = is_among(facts["link_listing"], asked) | (not sets)
     every = facts.reviews_of(chosen)
     # Within the sets, or a brand would lose a review that was first posted under another brand.
-    reposts = find_reposts(facts.arrays, np.where(chosen, facts.link_drugs, -1))
+    reposts = facts.reposts_among(np.where(chosen, facts.link_drugs, -1))
     ids = every if with_flagged else facts.reviews_of(chosen & ~reposts)
     ids = ids if with_flagged else ids[~facts["advert"].take(ids)]
     done = Exported(flagged=len(every) - len(ids))

@@ -8,5 +8,4 @@ _INVENTED_NOTICE = "This is demonstration data: the drug is fictional and its re
 
 
 def notice_for(facts: Facts, ids: Ids) -> str:
-    invented = facts.traits["source"].find(INVENTED_SOURCE)
-    return _INVENTED_NOTICE if invented >= 0 and invented in facts["source"].take(ids) else NOTICE
+    return _INVENTED_NOTICE if facts.any_is_from(INVENTED_SOURCE, ids) else NOTICE

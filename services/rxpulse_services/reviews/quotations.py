@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Sequence
+from itertools import chain, pairwise, repeat
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -34,11 +35,7 @@ class Quotation(BaseModel):
 
 def quotations(store: Store, found: Findings, kind: str, values: Sequence[str]) -> list[list[Quotation]]:
     """Up to three for each of the values. A review that says it only in a run-on sentence is not quoted."""
-    candidates, merits = [], found.confidences.astype(np.int64) << 32 | found.reviews
-    codes = {name: code for code, name in enumerate(found.names)}
-    for place, value in enumerate(values):
-        surest = np.sort(merits[found.values == codes.get(value, -1)])[::-1]
-        candidates.append((surest[: _CANDIDATES if place < _LEADING else _CANDIDATES_LATER] % 2**32).tolist())
+    candidates = _surest(found, values)
     ids = {id_ for chosen in candidates for id_ in chosen}
     query = select(reviews.c.id, reviews.c.day, reviews.c.text)
     with store.read_one_moment() as connection:
@@ -59,6 +56,18 @@ def quotations(store: Store, found: Findings, kind: str, values: Sequence[str]) 
         quoted.append(_varied([sentence for _, sentence in sorted(offers, key=lambda offer: -offer[0])]))
         used.update(sentence.text for sentence in quoted[-1])
     return quoted
+
+
+def _surest(found: Findings, values: Sequence[str]) -> list[list[int]]:
+    """For each value, the reviews to choose from."""
+    merits = found.values.astype(np.int64) << 40 | found.confidences.astype(np.int64) << 32 | found.reviews
+    merits.sort()
+    bounds = merits.searchsorted(np.arange(len(found.names) + 1) << 40)
+    spans = dict(zip(found.names, pairwise(bounds.tolist()), strict=True))
+    most = chain(repeat(_CANDIDATES, _LEADING), repeat(_CANDIDATES_LATER))
+    return [
+        (merits[slice(*spans.get(value, (0, 0)))][::-1][: next(most)] % 2**32).tolist() for value in values
+    ]
 
 
 def _sentence(review_id: int, day: datetime.date | None, text: str, finding: Finding) -> Quotation | None:

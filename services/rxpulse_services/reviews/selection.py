@@ -95,7 +95,8 @@ class Pool:
         if self.subject.kind == "ingredient" and len(self.subject.drugs) != 1:
             return facts.link_is_repost[links]
         ids, places = np.unique(facts["link_review"][links], return_inverse=True)
-        own = {name: facts[name].take(ids) for name in ("long_text", "advert", "genuine", "day")}
+        own = {name: facts[name].take(ids) for name in ("advert", "genuine", "day")}
+        own["long_text"] = facts.arrays.rows("long_text", ids)
         return find_reposts(own | {"link_review": places}, np.zeros(len(links), dtype=np.int32))
 
     def links_under(self, filters: Filters) -> NDArray[Any]:
