@@ -38,16 +38,19 @@ def erase(connection: Connection, ids: Collection[int]) -> list[int]:
         forget_analysis(connection, ids, gone=True)
         touch(connection, ids)
         erased += sorted(ids)
-        ids = _holders(connection, {hashed for hashed, kind, _ in prints if kind in ("whole", "part")})
+        ids = _holders(connection, {(hashed, kind) for hashed, kind, _ in prints})
     return erased
 
 
 def remember_erased(connection: Connection, review_id: int, text: str) -> None:
-    """An erased review has turned up in other words, which are kept out as well. Needs the corpus lock."""
-    if prints := [
-        {"hash": hashed, "kind": kind, "review_id": review_id} for hashed, kind in fingerprints_of(text)
-    ]:
-        connection.execute(upsert(connection, erased_texts).on_conflict_do_nothing(), prints)
+    """An erased review has turned up in other words, which are kept out as well. Needs the corpus lock.
+
+    Not if another review has them, whose own copies and repeats would then be taken for erased.
+    """
+    prints = fingerprints_of(text)
+    if prints and not _holders(connection, prints):
+        rows = [{"hash": hashed, "kind": kind, "review_id": review_id} for hashed, kind in prints]
+        connection.execute(upsert(connection, erased_texts).on_conflict_do_nothing(), rows)
 
 
 def _fingerprints(record: Record) -> set[tuple[int, Kind]]:
@@ -56,8 +59,9 @@ def _fingerprints(record: Record) -> set[tuple[int, Kind]]:
     return {(record.text_hash, "whole" if record.distinctive else "short")}  # an older version erased it
 
 
-def _holders(connection: Connection, hashes: set[int]) -> set[int]:
+def _holders(connection: Connection, prints: set[tuple[int, Kind]]) -> set[int]:
     """The reviews that have one of these distinctive texts, or had it before an edit."""
+    hashes = {hashed for hashed, kind in prints if kind in ("whole", "part")}
     ids = (reviews.c.id, review_versions.c.review_id)
     holders = (select(id_).where(is_one_of(connection, id_.table.c.match_key, hashes)) for id_ in ids)
     found = set(connection.scalars(union(*holders)))

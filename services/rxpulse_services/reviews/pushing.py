@@ -99,8 +99,21 @@ def _store(connection: Connection, source: str, items: list[_Item]) -> None:
     last_id = lock_corpus(connection)
     ids, past = neighbours(connection, [record for _, _, record in items], by_id=True)
     known = load(connection, ids).reviews
-    if not (items := _news(connection, items, known, past)):
-        return
+    news, of_erased = _news(connection, items, known, past)
+    if news:
+        _merge(connection, source, news, known, past, last_id)
+    for review_id, text in of_erased:
+        remember_erased(connection, review_id, text)
+
+
+def _merge(
+    connection: Connection,
+    source: str,
+    items: list[_Item],
+    known: dict[int, Stored],
+    past: Past,
+    last_id: int,
+) -> None:
     entry = _todays_import(connection, source)
     before = as_saved(known.values())
     merger = Merger(Origin(entry.id, Authority.CALLER), known.values(), past, last_id)
@@ -132,8 +145,13 @@ def _store(connection: Connection, source: str, items: list[_Item]) -> None:
     )
 
 
-def _news(connection: Connection, items: list[_Item], known: dict[int, Stored], past: Past) -> list[_Item]:
-    """Answer the items that are erased or were pushed just so before, and return the others."""
+def _news(
+    connection: Connection, items: list[_Item], known: dict[int, Stored], past: Past
+) -> tuple[list[_Item], list[tuple[int, str]]]:
+    """Answer the items that are erased or were pushed just so before.
+
+    Returns the others, and the texts that were sent for erased reviews.
+    """
     erased = {
         (record.review.source, record.review.site_id): stored
         for stored in known.values()
@@ -147,23 +165,23 @@ def _news(connection: Connection, items: list[_Item], known: dict[int, Stored], 
     }
     keys = is_one_of(connection, listings.c.key, {listing.key for _, listing, _ in items})
     listing_ids = dict(connection.execute(select(listings.c.key, listings.c.id).where(keys)).all())
-    news = []
+    news, of_erased = [], []
     for result, listing, record in items:
         name = record.review.source, record.review.site_id
         if stored := erased.get(name):
-            remember_erased(connection, stored.id, record.review.text)
+            of_erased.append((stored.id, record.review.text))
             _reject(result, _ERASED)
-        elif past.erased and past.erased_review(record):
-            _reject(result, f"its text is that of another review; {_ERASED}")
         elif (
             (stored := pushed.get(name))
             and stored.current == record
             and any(place.listing_id == listing_ids.get(listing.key) for place in stored.places)
         ):
             result["review_id"] = stored.id
+        elif past.erased and past.erased_review(record):
+            _reject(result, f"its text is that of another review; {_ERASED}")
         else:
             news.append((result, listing, record))
-    return news
+    return news, of_erased
 
 
 def _todays_import(connection: Connection, source: str) -> Any:

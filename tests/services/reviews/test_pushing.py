@@ -191,3 +191,13 @@ def test_recent_reviews_raise_alerts_and_a_backfill_does_not(store):
         catch_up(store)
     raised = {(alert.drug, alert.kind) for alert in list_alerts(store).items}
     assert raised == {("lately", "sentiment"), ("lately", "side_effect")}
+
+
+def test_words_sent_for_an_erased_review_do_not_shut_out_the_review_that_has_them(store, load):
+    push(store, SAME | {"text": "Gone."})
+    erase_pushed(store, "clinic", "r1")
+    call = [SAME, SAME | {"id": "r2"}]
+    assert push(store, *call) == [(None, "rejected"), (2, "added")]
+    assert push(store, *call) == [(None, "rejected"), (2, "unchanged")]
+    load([ROW | {"source_id": "r1"}], source="clinic")
+    assert push(store, SAME | {"id": "r2", "ratings": {"satisfaction": 2}}) == [(2, "updated")]
