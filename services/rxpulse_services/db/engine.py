@@ -10,6 +10,8 @@ from rxpulse_ml.errors import InvalidInputError
 
 # The execution option that marks a transaction which will write.
 WRITES = "rxpulse_writes"
+# The execution options of a query for large binary values. Postgres would otherwise send them as hex digits.
+AS_BYTES = {"rxpulse_binary": True}
 
 
 def connect(database_url: str | None, data_dir: Path) -> Engine:
@@ -25,6 +27,7 @@ def connect(database_url: str | None, data_dir: Path) -> Engine:
             connect_args={"connect_timeout": 5, "prepare_threshold": None},
         )
         event.listen(engine, "connect", _configure_postgres)
+        event.listen(engine, "do_execute", _choose_format)
         return engine
     if sqlite3.sqlite_version_info < (3, 35):  # RETURNING and DROP COLUMN
         raise InvalidInputError(
@@ -45,6 +48,11 @@ def _configure_postgres(connection: Any, _: Any) -> None:
         "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3"
     )
     connection.commit()
+
+
+def _choose_format(cursor: Any, _statement: str, _parameters: Any, context: Any) -> None:
+    if context and AS_BYTES.items() <= context.execution_options.items():
+        cursor.format = type(cursor.format).BINARY
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: Any) -> None:

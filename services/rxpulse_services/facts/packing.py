@@ -15,6 +15,7 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, exists, select
 from rxpulse_ml.features.arrays import Arrays
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.db.bulk import is_one_of, upsert
+from rxpulse_services.db.engine import AS_BYTES
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.analysis import packed_blocks
 from rxpulse_services.db.tables.reviews import blocks
@@ -44,7 +45,7 @@ class BlockReader:
             if packed := self._packed.intersection(some):
                 wanted = table.part == part, is_one_of(self._connection, table.number, packed)
                 query = select(table.number, table.content).where(_of(self._model_id, self._readers), *wanted)
-                stored = dict(self._connection.execute(query).all())
+                stored = dict(self._connection.execute(query, execution_options=AS_BYTES).all())
             for number in some:
                 own = _unpack(stored.pop(number)) if number in stored else self._build(number)[part]
                 yield number, self._codebook.recoded(own)

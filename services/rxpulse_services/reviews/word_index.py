@@ -16,6 +16,7 @@ from sqlalchemy import Connection, exists, select
 from rxpulse_ml.progress import Progress, silent
 from rxpulse_services.db.blocks import BLOCK_SIZE, in_block
 from rxpulse_services.db.bulk import insert_rows, is_one_of
+from rxpulse_services.db.engine import AS_BYTES
 from rxpulse_services.db.locks import lock_corpus
 from rxpulse_services.db.store import Store
 from rxpulse_services.db.tables.reviews import blocks, reviews
@@ -95,7 +96,7 @@ def _postings(
         table.initial.between(_initial(word), _initial(word, b"\xff" if open_ended else b"\0")),
     )
     postings = defaultdict(list)
-    for number, joined, content in connection.execute(query).all():
+    for number, joined, content in connection.execute(query, execution_options=AS_BYTES).all():
         words, stored = joined.split(), np.frombuffer(content, _STORED)
         first, last = bisect_left(words, word), bisect_right(words, word + "\U0010ffff" * open_ended)
         if first < last:
