@@ -30,6 +30,7 @@ from timing import command, corpus_argument, fastest, resident_megabytes, servin
 import rxpulse
 
 WAYS = ("REST", "after a write", "page", "Python", "command")
+FIRST = "A new process's first answer"
 SOURCE, WRITTEN = "timing", 1000
 
 Timings = Iterator[tuple[str, str, float]]  # the work, the way, and seconds (or megabytes)
@@ -56,7 +57,7 @@ class Inputs(NamedTuple):
 def typical(work) -> float:
     """Of three runs after the first, or one if it is slow."""
     first = fastest(work, 1)[0]
-    return first if first > 2 else median(fastest(work, 1)[0] for _ in range(3))
+    return first if first > 1 else median(fastest(work, 1)[0] for _ in range(3))
 
 
 def writes(way: str, inputs: Inputs, store) -> Timings:
@@ -188,6 +189,7 @@ def by_service(inputs: Inputs) -> Timings:
             assert answer.status_code == (404 if read.refused else 200), (path, answer.text[:300])
 
         listed, rest = reads(inputs.asked, inputs.folder), Rest(api)
+        yield FIRST, "REST", fastest(partial(get, listed[0].rest, listed[0]), 1)[0]
         for read in listed:
             for way, path in (("REST", read.rest), ("page", read.page)):
                 if path:
@@ -212,7 +214,9 @@ def by_python(inputs: Inputs) -> list[tuple[str, str, float]]:
         with suppress(*[rxpulse.NotFoundError] * read.refused):
             read.python(store)
 
-    for read in reads(inputs.asked, inputs.folder):
+    listed = reads(inputs.asked, inputs.folder)
+    timings.append((FIRST, "Python", fastest(partial(ask, listed[0]), 1)[0]))
+    for read in listed:
         if read.python:
             timings.append((read.work, "Python", typical(partial(ask, read))))
     timings.append(("Memory, MB", "Python", resident_megabytes(getpid(), "VmHWM")))

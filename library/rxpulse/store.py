@@ -181,6 +181,8 @@ class Store(Views, Webhooks):
         chosen = checked(Filters, filters | {"q": [*words, *chosen.q]})
         catch_up(self._store)
         found = search_reviews(self._store, chosen, DEFAULT_LIMIT, sort=sort)
+        if found.provisional:  # its rows cannot say so
+            warnings.warn(found.notice, stacklevel=2)
         return Table(exporting.selection_table(select_all(self._store, chosen), sort, _most(limit)), found)
 
     def correct(self, review_id: int, kind: str, value: str, *, wrong: bool = True) -> None:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from rxpulse_ml.features.arrays import Arrays
 from rxpulse_services.db.blocks import BLOCK_SIZE
 from rxpulse_services.facts.building import is_by_review, part_of
+from rxpulse_services.facts.scans import looked_up
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -32,7 +33,7 @@ class Columns(dict[str, NDArray[Any]]):
         self.size, self._fetch, self._lock = size, fetch, Lock()
         self._numbers = only or range(size // BLOCK_SIZE)
         self._zeros = np.zeros if len(self._numbers) * BLOCK_SIZE == size else _untouched_zeros
-        self._held = held
+        self.held = held
         self._gathered = Counter[str]()
 
     def __missing__(self, name: str) -> NDArray[Any]:
@@ -44,20 +45,20 @@ class Columns(dict[str, NDArray[Any]]):
         return self[name]
 
     def join(self, part: str) -> None:
-        join = self._spread if is_by_review(part) else _chained if self._held else _streamed
+        join = self._spread if is_by_review(part) else _chained if self.held else _streamed
         self.update(join(self._fetch(part, self._numbers)))
 
     def once(self, name: str) -> NDArray[Any]:
         """An array by review, for one use: it is kept only if that takes no more memory."""
-        if self._held or name in self:
+        if self.held or name in self:
             return self[name]
         return self._spread(self._fetch(name, self._numbers))[name]
 
     def rows(self, name: str, ids: NDArray[Any]) -> NDArray[Any]:
         """`self[name][ids]`, at first without joining the array, which may be far larger."""
         self._gathered[name] += 1
-        if name in self or self._gathered[name] > _GATHERINGS:
-            return self[name].take(ids, axis=0)
+        if name in self or self._gathered[name] > _GATHERINGS or len(ids) > self.size // 4:
+            return looked_up(self[name], ids)
         order = ids.argsort(kind="stable")
         rising = ids.take(order)
         bounds = rising.searchsorted(np.arange(0, self.size + 1, BLOCK_SIZE, dtype=ids.dtype)).tolist()

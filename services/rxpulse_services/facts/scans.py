@@ -21,9 +21,11 @@ def mask_of(ids: Ids, size: int) -> NDArray[np.bool_]:
 
 def looked_up(table: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
     """`table[codes]`, in half the time."""
-    values = np.empty(len(codes), table.dtype)
+    if len(codes) <= _FITS_IN_CACHE:
+        return table.take(codes, axis=0)
+    values = np.empty((len(codes), *table.shape[1:]), table.dtype)
     for piece in _pieces(codes):
-        values[piece] = table.take(codes[piece])
+        values[piece] = table.take(codes[piece], axis=0)
     return values
 
 

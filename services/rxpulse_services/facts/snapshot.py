@@ -128,7 +128,7 @@ class Facts:
         return self.arrays.rows("probabilities", ids)
 
     def any_is_from(self, source: str, ids: Ids) -> bool:
-        if "source" in self.arrays and self.traits["source"].find(source) < 0:
+        if self.arrays.held and self._codebook.traits["source"].find(source) < 0:
             return False
         own = self.arrays.rows("source", ids)  # the codebook learns the sources of these as they are loaded
         return self._codebook.traits["source"].find(source) in own

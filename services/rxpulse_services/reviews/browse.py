@@ -27,6 +27,7 @@ from rxpulse_services.readers.base import Context
 from rxpulse_services.readers.stored import Among, ReviewFindings, findings_in, read_corrections
 from rxpulse_services.reviews.filters import Filters, Flag
 from rxpulse_services.reviews.notice import notice_for
+from rxpulse_services.reviews.reading import PROVISIONAL, reading_of_own
 from rxpulse_services.reviews.selection import Selection, select_subject
 from rxpulse_services.reviews.words import parse_search
 
@@ -110,6 +111,7 @@ class ListedReview(BaseModel):
 
 class ReviewPage(Page[ListedReview]):
     total: int
+    provisional: bool = Field(False, description=PROVISIONAL)
     notice: str
     subject: AnsweredSubject | None = None
 
@@ -131,6 +133,8 @@ def page_of_selection(
     store, filters = selection.pool.store, selection.filters
     page = review_page(store, selection.facts, selection.ids, filters.flagged, limit, cursor, sort)
     page.subject = selection.subject.answered() if selection.subject.drugs else None
+    if filters.uses_reading and (reading := reading_of_own([selection])).waiting:
+        page.provisional, page.notice = True, reading.caution + page.notice
     search = parse_search(filters.q)
     for review in page.items if filters.q else ():
         review.matches = [Span(start=start, end=end) for start, end in search.spans(review.text)]

@@ -120,6 +120,11 @@ class Filters(FindingFilters):
     def uses_findings(self) -> bool:
         return self.status == "read" or any(getattr(self, name) for name in FindingFilters.model_fields)
 
+    @property
+    def uses_reading(self) -> bool:
+        """Whether a review may pass only once its text is scored or read."""
+        return self.uses_findings or bool(self.status or self.reads_as)
+
     def given(self) -> FilterValues:
         """The filters in force, without whatever a subclass adds."""
         values = self.model_dump(mode="json", include=set(Filters.model_fields), exclude_defaults=True)

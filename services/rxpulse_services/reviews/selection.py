@@ -172,7 +172,7 @@ class Selection:
     def but_unread(self) -> "Selection":
         """Without the filters that depend on what has been read."""
         unset = {name: field.default for name, field in FindingFilters.model_fields.items()}
-        return self.but(**unset, status=None)
+        return self.but(**unset, status=None, reads_as=None)
 
     def of(self, name: str) -> "Selection":
         """Another subject's reviews, under the same filters and at the same moment."""
