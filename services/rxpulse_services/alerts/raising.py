@@ -51,7 +51,7 @@ def new_shifts(facts: Facts, ids: Ids, fresh: NDArray[np.bool_]) -> dict[Subject
     if not fresh.any():
         return {}
     effects, others = facts.findings["side_effect"], facts.counts_anywhere & ~facts.mask(ids)
-    norms = effects.counts_within(others) / max(np.count_nonzero(others & effects.read), 1)
+    norms = effects.counts_within(others) / max(int(np.count_nonzero(others & effects.read)), 1)
     shifts = find_shifts(history_of(facts, ids, norms))
     before = find_shifts(history_of(facts, ids[~fresh], norms)) if shifts else {}
     return {subject: shift for subject, shift in shifts.items() if subject not in before}

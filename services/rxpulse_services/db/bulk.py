@@ -22,7 +22,7 @@ from sqlalchemy import (
 from sqlalchemy.types import ARRAY, Date, DateTime, Text, UserDefinedType
 
 _ROWS_A_STATEMENT = 50
-_VALUES = select(literal_column("value"))
+_VALUES = select(literal_column("value", Text))
 
 
 class _Untyped(UserDefinedType[str]):

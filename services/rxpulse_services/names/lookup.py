@@ -70,7 +70,8 @@ def _drug(connection: Connection, name: str) -> Subject | None:
     """A stored drug's own name always means that drug, since links are made of it."""
     if own := _listed(connection, listings.c.drug == name_key(name)):
         return _subject("ingredient", own[0].drug, own)
-    found = _brand(connection, name) or _ingredient(connection, name)
+    alike = _alike(connection, name)
+    found = _brand(connection, name, alike) or _ingredient(connection, name, alike)
     if found and found.kind == "ingredient" and not is_generic(name, found.name):
         brand = product_name(name, release=True)
         note = f"No review is listed under {brand}, so this answers for its ingredient, {found.name}."
@@ -78,20 +79,19 @@ def _drug(connection: Connection, name: str) -> Subject | None:
     return found
 
 
-def _ingredient(connection: Connection, name: str) -> Subject | None:
+def _ingredient(connection: Connection, name: str, alike: list[_Listed]) -> Subject | None:
     drug = look_up(connection, name).drug
     rows = _listed(connection, listings.c.drug == drug)
     if not rows:
         # A page's title or a file's row may be all that ties a name to its drug.
-        named = [row.drug for row in _alike(connection, name) if name_key(row.name) == name_key(name)]
+        named = [row.drug for row in alike if name_key(row.name) == name_key(name)]
         rows = _listed(connection, listings.c.drug == named[0]) if named else []
     return _subject("ingredient", rows[0].drug, rows) if rows else None
 
 
-def _brand(connection: Connection, name: str) -> Subject | None:
+def _brand(connection: Connection, name: str, alike: list[_Listed]) -> Subject | None:
     drug = drug_name(name)
     asked, *broader = brand_names(name, drug)
-    alike = _alike(connection, name)
     # Monistat 1 must not answer for Monistat 7, which is another drug.
     same = [row for row in alike if drug_name(row.name) == drug] if broader else []
     for brand, among in ((asked, alike), *((brand, same) for brand in broader)):
@@ -149,8 +149,8 @@ def _collection(connection: Connection, name: str) -> Subject | None:
 
 
 _PREFIXED: dict[str, Callable[[Connection, str], Subject | None]] = {
-    "brand": _brand,
-    "ingredient": _ingredient,
+    "brand": lambda connection, name: _brand(connection, name, _alike(connection, name)),
+    "ingredient": lambda connection, name: _ingredient(connection, name, _alike(connection, name)),
     "class": _named_class,
     "collection": _collection,
 }

@@ -44,6 +44,7 @@ def _resembling(typed: str, stored: set[str]) -> list[str]:
     """The names that it begins or misspells. Medicines share their endings, so the beginning must agree."""
     holding = (name for name in stored if typed and typed in name)
     begun = [name for name in holding if f" {typed}" in f" {name}" or f"-{typed}" in name]
-    like = [name for name in stored if name.startswith(typed[:2]) and abs(len(name) - len(typed)) < 3]
+    start = typed[:2]
+    like = [name for name in stored if name.startswith(start) and abs(len(name) - len(typed)) < 3]
     close = get_close_matches(typed, like, _MOST, _ALIKE)
     return list(dict.fromkeys([*close, *sorted(begun, key=lambda name: (len(name), name))]))[:_MOST]
