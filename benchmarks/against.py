@@ -103,7 +103,7 @@ def measure(program: list[str], corpus: Path, texts: list[str]):
     def run(*arguments):
         return command(*arguments, program=program)
 
-    with TemporaryDirectory() as name:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as name:  # a job may outlast its server by a moment
         folder = Path(name)
         os.environ["RXPULSE_DATA_DIR"] = str(folder / "empty")
         yield from scoring(run, program, texts, folder)
