@@ -99,7 +99,7 @@ class Commands:
         return as_fields(command(*arguments)[2])
 
     def import_file(self, path):
-        return self.run("import", path)
+        return self.run("import", path).items[0]
 
     def undo(self, import_id):
         return self.run("imports", "undo", import_id)
