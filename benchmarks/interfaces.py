@@ -45,12 +45,15 @@ class Inputs(NamedTuple):
     def items(self, count: int = WRITTEN) -> list[dict]:
         """New to the store each time."""
         return [
-            {"id": (own := uuid4().hex), "drug": row["drug"], "text": f"{row['text']} {own}"}
+            {"id": (own := uuid4().hex), "drug": row["drug"], "text": f"{own} {row['text']}"}
             for row in self.rows[:count]
         ]
 
     def file(self) -> Path:
-        rows = [row | {"text": item["text"]} for row, item in zip(self.rows, self.items(), strict=True)]
+        rows = [
+            row | {"text": item["text"], "date": row["date"][:10]}
+            for row, item in zip(self.rows, self.items(), strict=True)
+        ]
         return write_rows(self.folder / "new.csv", rows)
 
 
@@ -262,6 +265,9 @@ def receiving() -> Iterator[str]:
             self.rfile.read(int(self.headers["Content-Length"]))
             self.send_response(204)
             self.end_headers()
+
+        def log_message(self, *_):
+            pass
 
     environ["RXPULSE_WEBHOOK_ALLOWED_NETWORKS"] = "127.0.0.1"
     with HTTPServer(("127.0.0.1", 0), Receiver) as server:
