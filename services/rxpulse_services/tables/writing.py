@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, Literal, NamedTuple
@@ -31,6 +31,7 @@ _ENDINGS: dict[str, FileFormat] = {"": "csv", ".txt": "csv", ".ndjson": "jsonl"}
 _ENDINGS |= {f".{name}": name for name in MEDIA_TYPES}
 _ROWS_AT_ONCE = 5000
 _ROWS_PER_SHEET = 1_048_575
+_ROWS_MEASURED, _WIDEST_COLUMN = 100, 60
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -103,12 +104,18 @@ def _workbook(table: Table) -> Iterator[bytes]:
     """A zip file cannot be sent before it is whole, so this one goes through the disk."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils.cell import get_column_letter
 
-    book = Workbook(write_only=True)
+    book, rest = Workbook(write_only=True), iter(table.rows)
+    first = list(islice(rest, _ROWS_MEASURED))
 
     def new_sheet() -> Any:
         sheet = book.create_sheet()
         sheet.freeze_panes = "A2"
+        # A spreadsheet fits no column by itself. It cuts headings short, and shows a date as ####.
+        for number, values in enumerate(zip(table.columns, *first, strict=False), 1):
+            longest = max(len(f"{value:g}" if isinstance(value, float) else str(value)) for value in values)
+            sheet.column_dimensions[get_column_letter(number)].width = min(longest + 2, _WIDEST_COLUMN)
         sheet.append([cell(sheet, name) for name in table.columns])
         return sheet
 
@@ -123,7 +130,7 @@ def _workbook(table: Table) -> Iterator[bytes]:
         return typed
 
     sheet = new_sheet()
-    for number, row in enumerate(table.rows):
+    for number, row in enumerate(chain(first, rest)):
         if number and not number % _ROWS_PER_SHEET:
             sheet = new_sheet()
         sheet.append([cell(sheet, value) for value in row])

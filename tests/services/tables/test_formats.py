@@ -8,7 +8,7 @@ from datetime import datetime
 import pandas
 import pyarrow
 import pytest
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
 from pyarrow import parquet
 
 from rxpulse_ml.errors import InvalidInputError
@@ -161,6 +161,13 @@ def test_any_text_that_we_write_reads_back(ending, tmp_path):
     rows = [[text, "b"] for text in ("'Tis", "'=1", "=1", *texts)]
     write_table(Table({"=a": str, "c": str}, rows), path := tmp_path / f"out.{ending}")
     assert cells(path, path.read_bytes()) == [["=a", "c"], *rows]
+
+
+def test_a_workbooks_columns_fit_their_headings_and_values(tmp_path):
+    columns = {"a_long_heading": float, "day": datetime, "text": str}
+    write_table(Table(columns, [[1 / 3, datetime(2024, 3, 14, 9), "word " * 999]]), tmp_path / "out.xlsx")
+    widths = load_workbook(tmp_path / "out.xlsx").active.column_dimensions
+    assert [widths[letter].width for letter in "ABC"] == [16, 21, 60]
 
 
 def test_written_csv_is_marked_as_utf_8_where_excel_needs_it(tmp_path):
