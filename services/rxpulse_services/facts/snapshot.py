@@ -28,7 +28,7 @@ from rxpulse_services.facts.findings import Findings, finding_arrays, findings_f
 from rxpulse_services.facts.held import HeldBlocks
 from rxpulse_services.facts.packing import BlockReader
 from rxpulse_services.facts.reposts import find_reposts
-from rxpulse_services.facts.scans import Ids, counts_of, kept, keyed, looked_up, mask_of, once_each, places_of
+from rxpulse_services.facts.scans import Ids, counts_of, kept, looked_up, mask_of, once_each, places_of
 from rxpulse_services.models.registry import AGGREGATE_MODEL_ID, AggregateModel, aggregate_model
 from rxpulse_services.names.conditions import ConditionNames, condition_names
 from rxpulse_services.readers.catalog import kinds
@@ -155,13 +155,6 @@ class Facts:
         codes, of_review = of_pair.take(self["field.pair"]), np.zeros(self.arrays.size, dtype=np.int32)
         of_review[self["field.review"][codes > 0]] = codes[codes > 0]
         return of_review.take(ids), values
-
-    def ages(self, ids: Ids) -> NDArray[np.int64]:
-        """Numbers that order reviews by day and then id. The undated come first."""
-        return keyed(self["day"], ids)
-
-    def newest_first(self, ids: Ids, most: int | None = None) -> Ids:
-        return np.sort(self.ages(ids))[::-1][:most] & (2**32 - 1)
 
     def reviews_of(self, links: NDArray[Any]) -> Ids:
         """Each review once. `links` is a mask, or rising positions."""

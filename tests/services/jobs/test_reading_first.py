@@ -131,8 +131,18 @@ def test_facts_that_are_patched_after_each_write_equal_facts_loaded_anew(store, 
         lambda: erase_review(store, 2),
         lambda: undo_import(store, 2),
     ):
-        before = contents(current_facts(store))
+        before = contents(earlier := current_facts(store))
         write()
         patched = contents(current_facts(store))
+        assert contents(earlier) == before
         with facts_on_demand(store):
             assert before != patched == contents(current_facts(store))
+
+
+def test_a_write_copies_only_the_arrays_that_it_changes(store):
+    analysis.analyse_reviews(store)
+    before = current_facts(store)
+    days, effects = before["day"], before["side_effect.review"]
+    correct_finding(store, 1, "side_effect", "cough", wrong=True)
+    after = current_facts(store)
+    assert after["day"] is days and len(after["side_effect.review"]) == len(effects) - 1
