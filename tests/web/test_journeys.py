@@ -207,7 +207,7 @@ def test_every_page_is_accessible_and_fits_a_phone(visit, tmp_path):
             "/conditions/Anxiety",
             "/operate",
         ]
-        paths += ["/reviews?q=???&sex=", "/reviews/1/erase", "/operate/imports"]
+        paths += ["/reviews?q=???&sex=", "/reviews/1/erase", "/operate/imports", "/operate/names"]
         paths += ["/operate/flagged", f"/jobs/{job}", "/models", "/models/fast", "/sign-in", "/try"]
         for scheme, width in (("light", 1280), ("dark", 375)):
             page = visit(api, color_scheme=scheme, viewport={"width": width, "height": 800})
