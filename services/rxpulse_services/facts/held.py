@@ -16,6 +16,7 @@ from rxpulse_services.facts.building import build_block, is_by_review, part_of
 from rxpulse_services.facts.codes import Codebook
 from rxpulse_services.facts.columns import Columns
 from rxpulse_services.facts.packing import BlockReader
+from rxpulse_services.facts.reposts import RepeatedTexts
 from rxpulse_services.readers.versions import Versions
 
 _FEW_CHANGES = 256  # more in one block are no quicker to patch in than to load it anew
@@ -28,6 +29,7 @@ class HeldBlocks:
 
     def __init__(self, model_id: int, readers: Versions) -> None:
         self.model_id, self.readers, self.codebook = model_id, readers, Codebook()
+        self.repeats = RepeatedTexts()
         self._revisions: dict[int, int] = {}
         self._position = 0  # in the feed of changes
         self._parts = _Parts()

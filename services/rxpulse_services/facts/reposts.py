@@ -6,12 +6,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rxpulse_ml.features.arrays import Arrays
-from rxpulse_services.facts.scans import Ids, looked_up, mask_of, once_each, places_of
+from rxpulse_services.facts.scans import Ids, is_among, once_each, places_of
+
+_FEW_CHANGED = 2**14
 
 
-def find_reposts(arrays: Arrays, link_drugs: NDArray[np.int32]) -> NDArray[np.bool_]:
+class RepeatedTexts:
+    """The reviews whose long text stands twice. It remembers them, so that a write needs no sort of all."""
+
+    def __init__(self) -> None:
+        self._last: tuple[NDArray[np.uint64], Ids] | None = None
+
+    def among(self, long_texts: NDArray[np.uint64]) -> Ids:
+        before, known = self._last or (long_texts[:0], np.empty(0, np.intp))
+        if len(before) == len(long_texts) and np.count_nonzero(new := before != long_texts) < _FEW_CHANGED:
+            ids = once_each(np.sort(np.append(known, _holding(long_texts, long_texts[new]))))
+        else:
+            ids = _holding(long_texts, _twice(long_texts.astype(np.uint32)))
+        hashes = long_texts[ids]
+        ids = ids[np.isin(hashes, _twice(hashes[hashes != 0]))]
+        self._last = long_texts, ids
+        return np.asarray(ids)
+
+
+def find_reposts(
+    arrays: Arrays, link_drugs: NDArray[np.int32], repeats: RepeatedTexts | None = None
+) -> NDArray[np.bool_]:
     """For each link, whether an earlier review of its drug has the same text. Undated reviews come last."""
-    repeated = _repeated(arrays["long_text"])
+    repeated = (repeats or RepeatedTexts()).among(arrays["long_text"])
     links = places_of(repeated[~arrays["advert"][repeated]], arrays["link_review"])
     links = links[link_drugs[links] >= 0]
     ids = arrays["link_review"][links]
@@ -26,13 +48,13 @@ def find_reposts(arrays: Arrays, link_drugs: NDArray[np.int32]) -> NDArray[np.bo
     return reposts
 
 
-def _repeated(long_texts: NDArray[np.uint64]) -> Ids:
-    """The reviews whose hash stands twice, and a few whose hash merely ends like one that does."""
-    size = 2 ** (len(long_texts) // 2).bit_length()
-    twice = mask_of(_twice(long_texts.astype(np.uint32)) % size, size)
+def _holding(long_texts: NDArray[np.uint64], hashes: NDArray[Any]) -> Ids:
+    """The reviews whose hash ends like one of these."""
     endings = long_texts.astype(np.uint32)
+    size = 2 ** (len(long_texts) // 2).bit_length()
     endings &= size - 1
-    return np.flatnonzero(looked_up(twice, endings) & (long_texts != 0))
+    wanted = (hashes % size).tolist()
+    return np.flatnonzero(is_among(endings.view(np.int32), wanted) & (long_texts != 0))
 
 
 def _twice(hashes: NDArray[Any]) -> NDArray[Any]:

@@ -27,7 +27,7 @@ from rxpulse_services.facts.conditions import ConditionIndex
 from rxpulse_services.facts.findings import Findings, finding_arrays, findings_from
 from rxpulse_services.facts.held import HeldBlocks
 from rxpulse_services.facts.packing import BlockReader
-from rxpulse_services.facts.reposts import find_reposts
+from rxpulse_services.facts.reposts import RepeatedTexts, find_reposts
 from rxpulse_services.facts.scans import Ids, counts_of, kept, looked_up, mask_of, once_each, places_of
 from rxpulse_services.models.registry import AGGREGATE_MODEL_ID, AggregateModel, aggregate_model
 from rxpulse_services.names.conditions import ConditionNames, condition_names
@@ -51,6 +51,7 @@ class Facts:
     _drug_of_listing: NDArray[np.int32]
     _codebook: Codebook
     _condition_names: ConditionNames
+    _repeats: RepeatedTexts | None
     _findings: dict[str, Findings] = field(default_factory=dict)
     _read_by_drug: dict[str, NDArray[np.intp]] = field(default_factory=dict)
 
@@ -100,7 +101,7 @@ class Facts:
     def reposts_among(self, link_drugs: NDArray[np.int32]) -> NDArray[np.bool_]:
         """For each link, whether it repeats a text of the drug with its code."""
         arrays = {name: self[name] for name in ("link_review", "advert", "genuine", "day")}
-        return find_reposts(arrays | {"long_text": self.arrays.once("long_text")}, link_drugs)
+        return find_reposts(arrays | {"long_text": self.arrays.once("long_text")}, link_drugs, self._repeats)
 
     @cached_property
     def link_counts(self) -> NDArray[np.bool_]:
@@ -113,6 +114,10 @@ class Facts:
     def counted(self) -> tuple[Ids, NDArray[np.int32]]:
         """Each review with each drug that it counts under, once."""
         return self.reviews_and_drugs_of(self.link_counts)
+
+    @cached_property
+    def counted_reviews(self) -> Ids:
+        return self.reviews_of(self.link_counts)
 
     @cached_property
     def counts_anywhere(self) -> NDArray[np.bool_]:
@@ -172,11 +177,15 @@ class Facts:
     def mask(self, ids: Ids) -> NDArray[np.bool_]:
         return mask_of(ids, self.arrays.size)
 
+    def count_by_drug(self, chosen: NDArray[np.bool_]) -> NDArray[np.intp]:
+        """For each drug's code, how many of the reviews that count are in this mask."""
+        links = looked_up(chosen, self["link_review"]) & self._link_counts_once
+        return counts_of(self.link_drugs, len(self.drugs), links)
+
     def read_by_drug(self, kind: str) -> NDArray[np.intp]:
         """For each drug's code, how many of the reviews that count were read for this kind."""
         if kind not in self._read_by_drug:
-            read = looked_up(self._read_for(kind), self["link_review"]) & self._link_counts_once
-            self._read_by_drug[kind] = counts_of(self.link_drugs, len(self.drugs), read)
+            self._read_by_drug[kind] = self.count_by_drug(self._read_for(kind))
         return self._read_by_drug[kind]
 
     @cached_property
@@ -288,11 +297,16 @@ def _refreshed(connection: Connection, cached: _Cache) -> Facts:
     cached.facts = None  # what no request still uses may go before the new arrays come
     if held is None or (held.model_id, held.readers) != (model.id, readers.in_use):
         held = cached.held = HeldBlocks(model.id, readers.in_use)
-    return _facts(connection, model, readers, held.refresh(connection), held.codebook)
+    return _facts(connection, model, readers, held.refresh(connection), held.codebook, held.repeats)
 
 
 def _facts(
-    connection: Connection, model: AggregateModel, readers: Rollout, columns: Columns, codebook: Codebook
+    connection: Connection,
+    model: AggregateModel,
+    readers: Rollout,
+    columns: Columns,
+    codebook: Codebook,
+    repeats: RepeatedTexts | None = None,
 ) -> Facts:
     owners = connection.execute(select(listings.c.id, listings.c.name, listings.c.drug)).all()
     products = {id_: (name, drug) for id_, name, drug in owners if drug}
@@ -301,4 +315,4 @@ def _facts(
     by_listing[list(products)] = [drugs[drug] for _, drug in products.values()]
     revision = connection.execute(select(corpus.c.revision)).scalar_one()
     names = condition_names(connection)
-    return Facts(revision, model, readers, columns, drugs, products, by_listing, codebook, names)
+    return Facts(revision, model, readers, columns, drugs, products, by_listing, codebook, names, repeats)

@@ -7,7 +7,7 @@ import numpy as np
 from rxpulse_ml.labels import ASPECTS, LABELS
 from rxpulse_services.facts.building import STATUSES, TRAITS, UNRATED
 from rxpulse_services.facts.findings import Findings
-from rxpulse_services.facts.scans import looked_up
+from rxpulse_services.facts.scans import kept, looked_up
 from rxpulse_services.facts.snapshot import Facts, Ids
 from rxpulse_services.names.ingredients import name_key
 from rxpulse_services.readers.catalog import kinds
@@ -19,7 +19,7 @@ from rxpulse_services.reviews.finding_filters import ANY, FindingFilters
 def narrow(facts: Facts, ids: Ids, filters: Filters) -> Ids:
     if filters.condition:
         meant = np.any([*map(facts.conditions.labels_meant, filters.condition)], axis=0)
-        ids = ids[looked_up(meant, looked_up(facts["condition_label"], ids))]
+        ids = kept(ids, looked_up(meant, looked_up(facts["condition_label"], ids)))
     for trait in TRAITS:
         if trait != "condition" and (wanted := getattr(filters, trait)):
             ids = ids[facts[trait].take(ids) == facts.traits[trait].find(wanted)]

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rxpulse_services.db.blocks import BLOCK_SIZE
 from rxpulse_services.db.store import Store
-from rxpulse_services.facts.scans import Ids, kept, looked_up
+from rxpulse_services.facts.scans import Ids
 from rxpulse_services.reviews.word_index import reviews_holding, texts_of_block, unindexed_blocks
 from rxpulse_services.reviews.words import folded, parse_search
 
 
-def holding_words(store: Store, ids: Ids, searches: Sequence[str]) -> Ids:
-    """Those of `ids` whose text meets all the searches."""
+def holding_words(store: Store, ids: Ids, searches: Sequence[str], size: int) -> NDArray[np.bool_]:
+    """By id, whether the text meets all the searches. It holds only for `ids`; `size` is of whole blocks."""
     search = parse_search(searches)
-    size = (int(ids.max(initial=0)) // BLOCK_SIZE + 1) * BLOCK_SIZE
     bounds = ids.searchsorted(np.arange(0, size + 1, BLOCK_SIZE, dtype=ids.dtype))
     numbers = np.flatnonzero(np.diff(bounds)).tolist()
     with store.read_one_moment() as connection:
@@ -25,4 +25,4 @@ def holding_words(store: Store, ids: Ids, searches: Sequence[str]) -> Ids:
             texts = [(id_, folded(text)) for id_, text in found]
             for term, held in holding.items():
                 held[[id_ for id_, text in texts if any(term.spans(text))]] = True
-    return kept(ids, looked_up(search.met(holding.__getitem__), ids))
+    return search.met(holding.__getitem__)

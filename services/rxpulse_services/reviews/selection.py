@@ -69,7 +69,7 @@ class Pool:
     @cached_property
     def ids(self) -> Ids:
         """Flagged or not."""
-        return self.facts.reviews_of(self.facts.link_drugs >= 0 if self.is_everything else self.links)
+        return self.facts.reviews_of(self.links)
 
     def findings(self, kind: str) -> Findings:
         """At least those of its own reviews. They are few, so that each further step is quick."""
@@ -86,7 +86,7 @@ class Pool:
     @cached_property
     def coverage(self) -> tuple[date, date] | None:
         """From the first to the last review that counts, whatever the filters."""
-        return period_of(self.facts, self.facts.reviews_of(self.links_under(Filters())))
+        return period_of(self.facts, self.reviews_under(Filters()))
 
     @cached_property
     def is_repost(self) -> NDArray[np.bool_]:
@@ -99,9 +99,18 @@ class Pool:
         own["long_text"] = facts.arrays.rows("long_text", ids)
         return find_reposts(own | {"link_review": places}, np.zeros(len(links), dtype=np.int32))
 
+    def reviews_under(self, filters: Filters) -> Ids:
+        if self.counts_all(filters):
+            return self.facts.counted_reviews
+        return self.facts.reviews_of(self.links_under(filters))
+
+    def counts_all(self, filters: Filters) -> bool:
+        """Whether its links under these filters are all that count."""
+        return self.is_everything and not (filters.flagged or filters.product)
+
     def links_under(self, filters: Filters) -> NDArray[Any]:
         """Those that `flagged` and `product` allow, as positions or as a mask."""
-        if self.is_everything and not (filters.flagged or filters.product):
+        if self.counts_all(filters):
             return self.facts.link_counts
         facts, links = self.facts, self.links
         adverts = facts["advert"].take(facts["link_review"][links])
@@ -114,9 +123,11 @@ class Pool:
         return links
 
     def matching(self, *searches: str) -> NDArray[np.bool_]:
+        """By id. It holds only for the pool's own reviews."""
         if searches not in self._matches:
-            found = holding_words(self.store, self.ids, searches)
-            self._matches[searches] = self.facts.mask(found)
+            size = self.facts.arrays.size
+            ids = np.arange(size, dtype=np.int32) if self.is_everything else self.ids
+            self._matches[searches] = holding_words(self.store, ids, searches, size)
         return self._matches[searches]
 
     def by_listing(self, ids: Ids, dimension: str) -> tuple[NDArray[Any], list[str]]:
@@ -155,7 +166,7 @@ class Selection:
     @cached_property
     def ids(self) -> Ids:
         pool, filters = self.pool, self.filters
-        ids = narrow(self.facts, self.facts.reviews_of(pool.links_under(filters)), filters)
+        ids = narrow(self.facts, pool.reviews_under(filters), filters)
         if filters.only_condition:
             conditions = self.facts.conditions
             own = conditions.find(filters.only_condition)
@@ -204,6 +215,10 @@ class Selection:
         return np.asarray(chosen & ~facts.mask(facts["link_review"][own]))
 
     @property
+    def _by_listings(self) -> dict[str, str | None]:
+        return {trait.filter: getattr(self.filters, trait.filter) for trait in OF_LISTINGS.values()}
+
+    @property
     def _is_whole(self) -> bool:
         """Whether it is every review that counts, of which the facts keep totals."""
         return self.pool.is_everything and self.filters.given().keys() <= {"aspect"}
@@ -212,6 +227,8 @@ class Selection:
         """For each drug's code, how many reviews its own selection holds."""
         if self._is_whole:
             return self.facts.reviews_by_drug
+        if self.pool.counts_all(self.filters) and not any(self._by_listings.values()):
+            return self.facts.count_by_drug(self.facts.mask(self.ids))
         return counts_of(self.by_drug[1], len(self.facts.drugs))
 
     def read_by_drug(self, kind: str) -> NDArray[np.intp]:
@@ -238,7 +255,7 @@ class Selection:
         if self._is_whole:
             return facts.counted
         links = self.pool.links_under(filters)
-        by_listings = {trait.filter: getattr(filters, trait.filter) for trait in OF_LISTINGS.values()}
+        by_listings = self._by_listings
         wider = self.but(**dict.fromkeys(by_listings)) if any(by_listings.values()) else self
         chosen = facts.mask(wider.ids)
         passing = looked_up(chosen, facts["link_review"])

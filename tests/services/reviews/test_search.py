@@ -74,9 +74,14 @@ def test_the_index_agrees_with_reading_on_random_texts(store, load, across_block
     searches = [
         f'"{" ".join(draw.choices(words, k=draw.randint(1, 3)))}{draw.choice(["", "*"])}"' for _ in range(80)
     ]
-    read = [holding_words(store, ids, [q]).tolist() for q in searches]
+    size = current_facts(store).arrays.size
+
+    def found():
+        return [ids[holding_words(store, ids, [q], size)[ids]].tolist() for q in searches]
+
+    read = found()
     index_words(store)
-    assert [holding_words(store, ids, [q]).tolist() for q in searches] == read
+    assert found() == read
     assert np.count_nonzero([*map(len, read)]) > 40
 
 
