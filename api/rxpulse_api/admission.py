@@ -82,6 +82,8 @@ class Admission:
             refusal = loop.create_task(problem(scope, 503, detail, _RETRY)(scope, receive, send))
             handling.reschedule(loop.time())
 
+        deadline = loop.call_later(patience, give_up)
+
         async def limited() -> Message:
             nonlocal received, held, values, characters, deadline
             if announced <= limit:
@@ -120,7 +122,6 @@ class Admission:
                 await send(message)
 
         self._requests += 1
-        deadline = loop.call_later(patience, give_up)
         try:
             async with asyncio.timeout(None) as handling:
                 await self._app(scope, limited, watched)

@@ -13,8 +13,9 @@ from rxpulse_api.app import create_app
 from rxpulse_migrations import HEAD, current_revision
 from rxpulse_services.core.settings import load_settings
 from rxpulse_services.db.store import Store
-from rxpulse_services.drugs.sentiment import drug_sentiment
+from rxpulse_services.facts.packing import pack_blocks
 from rxpulse_services.files.importing import import_file
+from rxpulse_services.models.registry import aggregate_model
 from rxpulse_services.operations.backup import restore
 from rxpulse_services.reviews.analysis import analyse_reviews
 from rxpulse_services.startup import open_store
@@ -68,12 +69,13 @@ def unpack_and_kill_each_step_of_the_upgrade(settings):
     store.engine.dispose()
 
 
-def test_an_upgrade_leaves_no_block_for_the_first_request_to_build(monkeypatch, caplog):
+def test_an_upgrade_leaves_no_block_for_the_first_request_to_build(caplog):
     unpack_store(load_settings())
     store = open_store()
     assert "Upgrading the store" in caplog.text
-    monkeypatch.delattr("rxpulse_services.facts.snapshot.build_block")
-    assert drug_sentiment(store, "veltrazine").reviews
+    with store.read() as connection:
+        model_id = aggregate_model(connection).id
+    pack_blocks(store, model_id, progress=lambda *_: pytest.fail("a block was left"))
 
 
 @pytest.mark.parametrize("arrive", [unpack_store, restore_backup, unpack_and_kill_each_step_of_the_upgrade])

@@ -1,6 +1,7 @@
 """Fitting a recipe on each fold, on all cores."""
 
 import copy
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +17,10 @@ from rxpulse_ml.training.train import check_trainable
 # Paper 2 keeps 5% of all rows for validation beside 75% for training.
 _VALIDATION_SHARE = 5 / 80
 _MOST_PROCESSES = 8
+
+# joblib takes a reused process that has loaded PyTorch for leaking, and replaces it between two folds.
+# Nothing is lost by that; a process that dies raises an error instead.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
 
 
 def predict_folds(empty: Classifier[Any], folds: Sequence[Fold], progress: Progress) -> list[Probabilities]:

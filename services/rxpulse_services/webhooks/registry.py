@@ -42,7 +42,9 @@ class Webhook(BaseModel):
 
     @property
     def outcome(self) -> str | None:
-        return "Paused by a restore." if self.paused else self.last_delivery and self.last_delivery.outcome
+        if self.paused:
+            return "Paused by a restore."
+        return self.last_delivery.outcome if self.last_delivery else None
 
 
 class AddedWebhook(Webhook):
