@@ -20,8 +20,7 @@ from timing import command, corpus_argument, fastest, resident_megabytes, servin
 
 from rxpulse_ml.manifest import SHIPPED_MODELS
 from rxpulse_ml.model import load_model
-from rxpulse_services.core.memory import collect_rarely
-from rxpulse_services.models.classify import score_texts
+from rxpulse_services.models.classify import classify_many
 from rxpulse_services.reviews.examples import file_examples
 
 PEERS = (
@@ -32,6 +31,7 @@ PEERS = (
     peers.vader,
     peers.distilbert,
 )
+SLOW, TURNS = ("paper_svm", "vader", "distilbert"), 5
 RATIOS = (
     ("production", "paper_svm"),
     ("production", "distilbert"),
@@ -51,35 +51,35 @@ request = function() n = n % #prepared + 1; return prepared[n] end
 
 
 def ours(alias: str):
+    """Through the call that the manual shows, which builds every answer in full."""
     model = load_model(SHIPPED_MODELS[alias])
 
     def predict(texts):
-        scored, positive = score_texts(model, texts), np.zeros(len(texts), dtype=bool)
-        chances = scored.probabilities[:, 0]
-        positive[[error is None for error in scored.errors]] = chances[:, 2] > chances[:, 0]
-        return positive
+        return [
+            (chances := answer.get("probabilities")) is not None and chances["positive"] > chances["negative"]
+            for answer in classify_many(model, texts)
+        ]
 
     return model.manifest.data.train, predict
 
 
 def in_process(contenders: dict, test) -> dict[str, float]:
-    """One pass over the test part, in batches of 1,000, gives both figures. The quick ones get three."""
-    rates, (every, truth) = {}, peers.polar(test)
-    for name, (trained, predict) in contenders.items():
-        texts = every[:: 25 if name == "distilbert" else 1]
-        predict(texts[:20])
-
-        def run(texts=texts, predict=predict):
-            return np.concatenate(
-                [predict(texts[start : start + 1000]) for start in range(0, len(texts), 1000)]
-            )
-
-        seconds, found = fastest(run, 3 if name in ("fast", "fasttext", "scikit_learn") else 1)
-        right, rates[name] = (
-            np.mean(found == truth[:: 25 if name == "distilbert" else 1]),
-            len(texts) / seconds,
-        )
-        print(f"{name}: trained on {trained:,}; {right:.1%} of {len(texts):,}; {rates[name]:,.0f} reviews/s")
+    """Passes over the test part, in batches of 1,000, give both figures. Contenders take turns."""
+    rates, (every, truth) = dict.fromkeys(contenders, 0.0), peers.polar(test)
+    for turn in range(TURNS):
+        for name, (trained, predict) in contenders.items():
+            if turn and name in SLOW:
+                continue
+            step = 25 if name == "distilbert" else 1
+            texts = every[::step]
+            predict(texts[:20])
+            started = time.perf_counter()
+            found = [predict(texts[start : start + 1000]) for start in range(0, len(texts), 1000)]
+            rates[name] = max(rates[name], len(texts) / (time.perf_counter() - started))
+            if not turn:
+                right = np.mean(np.concatenate(found) == truth[::step])
+                print(f"{name}: trained on {trained:,}; {right:.2%} of {len(texts):,}")
+    print(*(f"{name}: {rate:,.0f} reviews/s" for name, rate in rates.items()), sep="\n")
     for first, second in RATIOS:
         print(f"{first} against {second}: {rates[first] / rates[second]:.2f}×")
     return rates
@@ -106,19 +106,19 @@ def plain_app(model: Path):
             server.terminate()
 
 
-def over_http(api: httpx.Client, texts: list[str], folder: Path, **model) -> tuple[float, float, str]:
-    """Reviews a second by batch-score, and requests a second by classify with their p99."""
-    batches = [
-        [{"id": n, "text": text} for n, text in enumerate(texts[at : at + 1000])]
-        for at in range(0, 10_000, 1000)
-    ]
-    bodies, headers = (
-        [json.dumps({"items": items, **model}) for items in batches],
-        {"Content-Type": "application/json"},
-    )
+def batch_rate(api: httpx.Client, texts: list[str], **model) -> float:
+    """Reviews a second."""
+    items = [{"id": n, "text": text} for n, text in enumerate(texts[:10_000])]
+    bodies = [json.dumps({"items": items[at : at + 1000], **model}) for at in range(0, len(items), 1000)]
+    headers = {"Content-Type": "application/json"}
     seconds, _ = fastest(
         lambda: [api.post("/v1/batch-score", content=b, headers=headers).raise_for_status() for b in bodies]
     )
+    return len(items) / seconds
+
+
+def single_rate(api: httpx.Client, texts: list[str], folder: Path) -> tuple[float, str]:
+    """Requests a second to classify, and their p99."""
     (folder / "bodies").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
     (folder / "script.lua").write_text(WRK_SCRIPT)
     load = [
@@ -140,12 +140,12 @@ def over_http(api: httpx.Client, texts: list[str], folder: Path, **model) -> tup
     )
     assert failed < total / 1000 and "Socket errors" not in report, report  # a few texts are not in English
     rate, p99 = (re.search(pattern, report)[1] for pattern in (r"Requests/sec:\s+(\S+)", r"\n\s+99%\s+(\S+)"))
-    return sum(map(len, batches)) / seconds, float(rate), p99
+    return float(rate), p99
 
 
 def servers(texts: list[str], cache: Path, folder: Path) -> None:
     with plain_app(cache / "scikit-learn.joblib") as api:
-        their_batch, their_single, their_p99 = over_http(api, texts, folder)
+        their_batch, (their_single, their_p99) = batch_rate(api, texts), single_rate(api, texts, folder)
     started = time.perf_counter()
     with serving() as (api, server):
         api.post("/v1/classify", json={"text": "It works"}).raise_for_status()
@@ -153,8 +153,12 @@ def servers(texts: list[str], cache: Path, folder: Path) -> None:
             f"first start to first answer: {time.perf_counter() - started:.1f} s; idle API "
             f"{resident_megabytes(server.pid):.0f} MB"
         )
-        batch, single, p99 = over_http(api, texts, folder, model="fast")
-    print(f"batch-score, fast: {batch:,.0f} against {their_batch:,.0f} reviews/s, {batch / their_batch:.2f}×")
+        for alias in SHIPPED_MODELS:
+            batch = batch_rate(api, texts, model=alias)
+            print(
+                f"batch-score, {alias}: {batch:,.0f} against {their_batch:,.0f}/s, {batch / their_batch:.2f}×"
+            )
+        single, p99 = single_rate(api, texts, folder)
     print(
         f"classify, 32 connections: {single:,.0f} (p99 {p99}) against {their_single:,.0f} (p99 "
         f"{their_p99}), {single / their_single:.2f}×"
@@ -181,7 +185,6 @@ def main() -> None:
     arguments = parser.parse_args()
     examples = file_examples(arguments.corpus)[0]
     train, test = examples.part("train"), examples.part("test")
-    collect_rarely()  # as the commands do, and for every contender
     with TemporaryDirectory() as name:
         folder, cache = Path(name), (arguments.cache or Path(name)).resolve()
         cache.mkdir(exist_ok=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import repeat
 from typing import NotRequired
 
 import numpy as np
@@ -79,7 +78,10 @@ def classify_many(model: Model, texts: Sequence[str]) -> list[Answer | Refusal]:
     scored, names = score_texts(model, texts), model.manifest.aspects
     # Column by column, since with a linear model the answers' containers cost as much as the scoring.
     by_aspect = [_answers(chances) for chances in scored.probabilities.transpose(1, 2, 0)]
-    every = map(dict, map(zip, repeat(names), zip(*by_aspect, strict=True)))
+    every: list[dict[Aspect, AspectAnswer]] = [{names[0]: top} for top in by_aspect[0]]
+    for name, column in zip(names[1:], by_aspect[1:], strict=True):
+        for aspects, answer in zip(every, column, strict=True):
+            aspects[name] = answer
     version = model.version
     answers: list[Answer | Refusal] = [
         {"label": top["label"], "probabilities": top["probabilities"], "aspects": aspects, "model": version}
