@@ -29,7 +29,7 @@ from rxpulse_services.names.ingredients import drug_name, names_of
 
 LABELS = Path(__file__).with_name("side_effects_labels")
 MEASURES = ("side effects", "stopped", "reasons", "switches", "topics", "doses")
-LEAST_IN_CLASS = 30
+LEAST_IN_CLASS = 100
 EARLIER = """
 import json, sys, time
 from rxpulse_ml.side_effects.extract import extract
@@ -56,43 +56,40 @@ def main() -> None:
         parser.error("Only held-out figures can be recorded.")
     reader, corpus = Reader(arguments.reader), read_corpus(arguments.files)
     common = common_effects(read_labels(LABELS / "train.jsonl", corpus))
-    parts = ["validation"] if arguments.validation else ["test-a", "test-b"]
+    # The reviews that were labelled twice count once for each labelling.
+    parts = ["validation"] if arguments.validation else ["test-a", "test-b", "test-course"]
     labellings = {part: read_labels(LABELS / f"{part}.jsonl", corpus) for part in parts}
-    first = labellings[parts[0]]
-    reviews = [as_in_a_store(one.review) for one in first]
-    wanted = {part: list(map(labelled_claims, labelled)) for part, labelled in labellings.items()}
+    labelled = [one for part in labellings.values() for one in part]
+    reviews, gold = [as_in_a_store(one.review) for one in labelled], list(map(labelled_claims, labelled))
     named, bare = (
-        [found_claims(*pair) for pair in zip(first, stories, strict=True)]
+        [found_claims(*pair) for pair in zip(labelled, stories, strict=True)]
         for stories in (reader.read(*zip(*reviews, strict=True)), reader.read([one.text for one in reviews]))
     )
-    # Every review counts once for each labelling.
-    gold, times = [claims for part in parts for claims in wanted[part]], len(parts)
-    table = {
-        "with drug": scores(gold, named * times, common),
-        "text alone": scores(gold, bare * times, common),
-    }
+    table = {"with drug": scores(gold, named, common), "text alone": scores(gold, bare, common)}
     if not arguments.validation:
-        table |= {f"with drug, {part}": scores(wanted[part], named, common) for part in parts}
-        table["test-b against test-a"] = scores(*wanted.values(), common)
+        twice = len(labellings["test-a"])
+        table["test-b against test-a"] = scores(gold[:twice], gold[twice : 2 * twice], common)
+        table["with drug, labelled whole"] = scores(gold[: 2 * twice], named[: 2 * twice], common)
     if arguments.earlier:
         found = earlier_findings(arguments.earlier, reviews)[0]
         claims = [
             labelled_claims(Labelled(one, Labels(mentions=spans)))
             for one, spans in zip(reviews, found, strict=True)
         ]
-        table["0.1.0, with drug"] = scores(gold, claims * times, common)
-    print(f"{len(first)} reviews. Precision / recall / F1 (labelled).")
+        table["0.1.0, with drug"] = scores(gold, claims, common)
+    count = len({one.labels.hash for one in labelled})
+    print(f"{count} reviews. Precision / recall / F1 (labelled).")
     show(table)
     for title, given in ("with drug", named), ("text alone", bare):
         print(f"By class, {title}")
-        show(by_class(reviews * times, gold, given * times, common, times))
-    show({"with drug": in_detail(gold, named * times)}, across=False)
+        show(by_class(reviews, gold, given, common))
+    show({"with drug": (details := in_detail(gold, named))}, across=False)
 
     if not arguments.validation:
         show(psytar_scores(reader, read_psytar(arguments.psytar, held_out=True)))
     report_speed(reader, list(corpus.values()), arguments.earlier)
     if arguments.record:
-        reader.manifest.held_out = HeldOut(reviews=len(first), scores=table["with drug"])
+        reader.manifest.held_out = HeldOut(reviews=count, scores=table["with drug"] | details)
         reader.manifest.save(arguments.reader)
 
 
@@ -110,7 +107,7 @@ def scores(
 
 
 def in_detail(wanted: Sequence[Claims], given: Sequence[Claims]) -> dict[str, Score]:
-    pairs = {pair for claims in (*wanted, *given) for pair in claims["other statuses"]}
+    pairs = {pair for claims in (*wanted, *given) for pair in claims.get("other statuses", ())}
     reasons = sorted({reason for claims in wanted for reason in claims["reasons"]})
     return {
         **{
@@ -131,16 +128,15 @@ def by_class(
     wanted: Sequence[Claims],
     given: Sequence[Claims],
     common: Collection[Hashable],
-    times: int,
 ) -> Table:
     classes = [classes_of(drug_name(review.drug_names[0])) if review.drug_names else () for review in reviews]
     names = [found[0].name if found else "others" for found in classes]
-    sizes = Counter(names)
-    names = [name if sizes[name] >= LEAST_IN_CLASS * times else "others" for name in names]
+    sizes = Counter(dict(zip(reviews, names, strict=True)).values())
+    names = [name if sizes[name] >= LEAST_IN_CLASS else "others" for name in names]
     table = {}
-    for name, size in Counter(names).most_common():
+    for name, _ in Counter(names).most_common():
         rows = [row for row, own in enumerate(names) if own == name]
-        table[f"{name} ({size // times})"] = scores(
+        table[f"{name} ({len({reviews[row] for row in rows})})"] = scores(
             [wanted[i] for i in rows], [given[i] for i in rows], common
         )
     return table

@@ -86,7 +86,7 @@ def _leanings(counts: Any, negative: NDArray[np.bool_], positive: NDArray[np.boo
         _SMOOTHING + np.bincount(counts[np.flatnonzero(side)].indices, minlength=counts.shape[1])
         for side in (negative, positive)
     )
-    return np.abs(np.log(against / against.sum() / (in_favour / in_favour.sum())))
+    return np.asarray(np.abs(np.log(against / against.sum() / (in_favour / in_favour.sum()))))
 
 
 def _as_stored(values: Any) -> Any:

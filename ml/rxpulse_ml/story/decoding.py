@@ -13,6 +13,7 @@ from rxpulse_ml.story.findings import (
     TOPICS,
     Course,
     CourseStatus,
+    Ground,
     Mention,
     Story,
     Switch,
@@ -20,7 +21,6 @@ from rxpulse_ml.story.findings import (
 )
 from rxpulse_ml.story.inputs import MATCH, Reading
 from rxpulse_ml.story.manifest import Thresholds
-from rxpulse_ml.story.reasons import ReasonModel
 from rxpulse_ml.text.sentences import sentence_spans
 
 _NOTHING = Story((), Course("unclear", (), (), (), 0, 0), (), ())
@@ -33,11 +33,9 @@ _SURE, _NAMING_VOTES = 0.9, 5
 _SWITCH_REASON = 0.4
 
 
-def stories_of(
-    readings: Sequence[Reading], concepts: Sequence[str], least: Thresholds, why: ReasonModel
-) -> list[Story]:
+def stories_of(readings: Sequence[Reading], concepts: Sequence[str], least: Thresholds) -> list[Story]:
     return [
-        _story(reading, tuple(mentions), least, why)
+        _story(reading, tuple(mentions), least)
         for reading, mentions in zip(readings, _mentions(readings, concepts, least), strict=True)
     ]
 
@@ -83,7 +81,7 @@ def _mentions(readings: Sequence[Reading], concepts: Sequence[str], least: Thres
     return found
 
 
-def _story(reading: Reading, mentions: tuple[Mention, ...], least: Thresholds, why: ReasonModel) -> Story:
+def _story(reading: Reading, mentions: tuple[Mention, ...], least: Thresholds) -> Story:
     text, _, inputs, answer = reading
     if not inputs.words:
         return _NOTHING
@@ -103,13 +101,13 @@ def _story(reading: Reading, mentions: tuple[Mention, ...], least: Thresholds, w
         tuple(_switches(reading, column, least)) if highest[column] >= least.switch else ()
         for column in (out.SWITCH.start + 1, out.SWITCH.start + 2)
     )
-    course = Course(
-        status,
-        why.reasons(reading) if status == "stopped" else (),
-        left,
-        taken if status == "stopped" else (),
-        *sentences[peaks[out.EVIDENCE].argmax()],
+    start, end = sentences[peaks[out.EVIDENCE].argmax()]
+    grounds = tuple(
+        Ground(start, end, reason, round(chance, 3))
+        for reason, chance in zip(REASONS, whole[out.STOP_REASONS], strict=True)
+        if status == "stopped" and chance >= least.reasons[reason]
     )
+    course = Course(status, grounds, left, taken if status == "stopped" else (), start, end)
     topics = [
         Topic(start, end, topic, round(chance, 3))
         for column, (topic, chance) in enumerate(

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple, get_args
 
 # Rises with each change of the weights, the lexicon or the decoding, so that stored findings are redone.
-VERSION = 3
+VERSION = 4
 
 Status = Literal[
     "experienced", "denied", "relieved", "feared", "condition", "other_drug", "withdrawal", "wanted"
@@ -37,15 +37,28 @@ class Switch(NamedTuple):
     reason: Reason | None
 
 
+class Ground(NamedTuple):
+    """A reason for stopping, with the sentence that gives it."""
+
+    start: int
+    end: int
+    reason: Reason
+    confidence: float
+
+
 class Course(NamedTuple):
     """Whether the writer still takes the drug. The span is the sentence that shows it best."""
 
     status: CourseStatus
-    reasons: tuple[Reason, ...]
+    grounds: tuple[Ground, ...]
     switched_from: tuple[Switch, ...]
     switched_to: tuple[Switch, ...]
     start: int
     end: int
+
+    @property
+    def reasons(self) -> tuple[Reason, ...]:
+        return tuple(ground.reason for ground in self.grounds)
 
 
 class Topic(NamedTuple):

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from rxpulse_ml.story.findings import REASONS, Reason
+
 SHIPPED = Path(__file__).parent / "shipped"
 
 
@@ -13,6 +15,7 @@ class Thresholds(BaseModel, frozen=True):
     experienced: float = 0.5
     mention: float = 0.4  # of any other status
     stopped: float = 0.5
+    reasons: dict[Reason, float] = dict.fromkeys(REASONS, 0.4)
     switch: float = 0.4
     topic: float = 0.5
     dose: float = 0.5

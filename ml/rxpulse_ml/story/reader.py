@@ -6,10 +6,10 @@ from pathlib import Path
 
 from rxpulse_ml.story.decoding import stories_of
 from rxpulse_ml.story.findings import VERSION, Story
-from rxpulse_ml.story.inputs import Encoder, Reading, subject_of
+from rxpulse_ml.story.grounds import with_grounds_placed
+from rxpulse_ml.story.inputs import Encoder, Reading, Subject, subject_of
 from rxpulse_ml.story.manifest import SHIPPED, read_manifest
 from rxpulse_ml.story.outputs import Answer
-from rxpulse_ml.story.reasons import ReasonModel
 
 __all__ = ["VERSION", "Reader", "read_stories"]
 
@@ -43,8 +43,10 @@ class Network:
         )
 
     def reading(self, text: str, drug_names: Collection[str], condition: str | None) -> Reading:
+        return self.reading_about(subject_of(drug_names, condition), text)
+
+    def reading_about(self, subject: Subject, text: str) -> Reading:
         """8-bit layers scale their input by its range, so each text goes through the network alone."""
-        subject = subject_of(drug_names, condition)
         inputs = self._encoder.encode(text, subject)
         answer = self._session.run(Answer._fields, {"rows": inputs.rows, "context": inputs.context})
         return Reading(text, subject, inputs, Answer(*answer))
@@ -56,7 +58,6 @@ class Reader:
     def __init__(self, folder: Path = SHIPPED) -> None:
         self.manifest = read_manifest(folder)
         self._network = Network(folder, self.manifest.concepts)
-        self._why = ReasonModel.load(folder)
 
     def read(
         self,
@@ -75,9 +76,15 @@ class Reader:
             waiting.append(self._network.reading(text, names, condition))
             characters += len(text) + 50
             if characters >= _CHARACTERS_AT_ONCE or len(stories) + len(waiting) == len(texts):
-                stories += stories_of(waiting, self.manifest.concepts, self.manifest.thresholds, self._why)
+                decoded = stories_of(waiting, self.manifest.concepts, self.manifest.thresholds)
+                stories += map(self._grounded, decoded, waiting)
                 waiting, characters = [], 0
         return stories
+
+    def _grounded(self, story: Story, reading: Reading) -> Story:
+        return with_grounds_placed(
+            story, reading.text, lambda text: self._network.reading_about(reading.subject, text).answer
+        )
 
 
 @cache

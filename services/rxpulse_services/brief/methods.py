@@ -3,19 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from rxpulse_ml.story.manifest import read_manifest
 from rxpulse_services import __version__
 from rxpulse_services.brief.document import Block, Note, Table
 from rxpulse_services.brief.evidence import FEW, HANDFUL
 from rxpulse_services.brief.profile import Profile
 from rxpulse_services.brief.wording import capital, counted, in_a_row, label
-from rxpulse_services.drugs.course import REASON_CAUTION
 from rxpulse_services.drugs.display import in_words
 from rxpulse_services.drugs.tallies import waiting
 from rxpulse_services.models.registry import get_model
-from rxpulse_services.readers.versions import label_of
+from rxpulse_services.readers.accuracy import accuracy_of_findings
 
-_MEASURES = ("side effects", "stopped", "reasons", "switches", "topics")
 _MOST_SOURCES = 4
 
 _TESTS = (
@@ -68,20 +65,7 @@ def _data(profile: Profile) -> list[str]:
 
 
 def _reader_accuracy(profile: Profile) -> str:
-    held_out = read_manifest().held_out
-    # During an upgrade the findings are still an earlier reader's, which the manifest does not describe.
-    if held_out is None or profile.sentiment.reader != label_of():
-        return "A model reads the texts for findings. No measure of this version's accuracy is on record."
-    scores = [
-        f"{score.precision:.0%} and {score.recall:.0%} for {name.replace('stopped', 'stopping')}"
-        for name in _MEASURES
-        if (score := held_out.scores.get(name))
-    ]
-    return (
-        f"A model reads the texts for findings. On {held_out.reviews:,} model-labelled reviews that it was "
-        "not trained on, the share of its findings that were right, and the share of those labelled that it "
-        f"found, were: {'; '.join(scores)}. {REASON_CAUTION}"
-    )
+    return f"A model reads the texts for findings. {accuracy_of_findings(profile.sentiment.reader)}"
 
 
 def _model_accuracy(profile: Profile) -> str:

@@ -14,18 +14,13 @@ from rxpulse_services.drugs.summaries import Counted
 from rxpulse_services.drugs.switches import Switch, switches, switches_told_elsewhere
 from rxpulse_services.drugs.tallies import Cohort, Tally, tally_grid, tally_row, waiting
 from rxpulse_services.drugs.view import NoOptions, View
+from rxpulse_services.readers.accuracy import accuracy_of_reasons
 from rxpulse_services.reviews.filters import Filters
 from rxpulse_services.reviews.quotations import Quotation, quotations
 from rxpulse_services.reviews.selection import Selection
 from rxpulse_services.statistics.shares import Share, share_of
 
 _MOST_EFFECTS, _SWITCHES_SHOWN = 15, 6
-
-
-REASON_CAUTION = (
-    "Reasons other than side effects are the least sure findings: about half of those counted are wrong, "
-    "and supply is undercounted. Read the reviews before quoting one."
-)
 
 
 class Reason(Tally):
@@ -53,7 +48,7 @@ class Course(SubjectAnswer, Counted):
     left_for: list[Switch] = Field(description="Other drugs whose reviews say that they replaced this one.")
     came_from: list[Switch] = Field(description="Other drugs whose reviews say that this one replaced them.")
     other_drugs: OtherDrugs
-    caution: str = REASON_CAUTION
+    accuracy: str = Field(description="How well the reader finds each reason.")
 
 
 def course(selection: Selection, _: NoOptions | None = None) -> Course:
@@ -64,6 +59,7 @@ def course(selection: Selection, _: NoOptions | None = None) -> Course:
     examples = quotations(
         selection.pool.store, stopped.findings("reason"), "reason", [r.name for r in reasons]
     )
+    stated = about(selection, read.ids, "everything")
     return Course(
         reviews=len(read.ids),
         waiting=waiting(selection, read),
@@ -79,7 +75,8 @@ def course(selection: Selection, _: NoOptions | None = None) -> Course:
         came_from=switches_told_elsewhere(selection, "switched_to"),
         other_drugs=other_drugs,
         **read.link,
-        **about(selection, read.ids, "everything"),
+        accuracy=accuracy_of_reasons(stated["reader"]),
+        **stated,
     )
 
 
@@ -129,7 +126,7 @@ def _display(found: Course, _: Filters) -> Display:
                 for row, r in zip(reasons.rows, found.reasons, strict=True)
             ],
         ),
-        found.caution,
+        found.accuracy,
         tally_grid("Side effects of those who stopped for them", found.side_effects[:_SWITCHES_SHOWN]),
         tally_grid("Stopped, by time on drug", found.by_time_on_drug),
         *(

@@ -28,7 +28,7 @@ def findings_in(text: str, story: Story) -> Iterator[Finding]:
             yield Finding(_KIND_OF_STATUS[status], concept, start, end, confidence)
     course = story.course
     yield Finding("course", course.status, course.start, course.end)
-    yield from (Finding("reason", reason, course.start, course.end) for reason in course.reasons)
+    yield from (Finding("reason", g.reason, g.start, g.end, g.confidence) for g in course.grounds)
     for kind, switches in (("switched_from", course.switched_from), ("switched_to", course.switched_to)):
         for start, end, why in switches:
             yield Finding(kind, drug_written(text[start:end]), start, end, detail=why)

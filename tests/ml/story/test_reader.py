@@ -61,6 +61,18 @@ def test_why_the_writer_stopped(text, expected):
     assert read(text).course.reasons == expected
 
 
+def test_each_reason_has_the_sentence_that_gives_it():
+    why = {
+        "side_effects": "It gave me a terrible headache.",
+        "not_working": "It did nothing at all for my blood pressure.",
+        "cost": "My insurance will not cover it and I cannot afford it.",
+    }
+    for reason, sentence in why.items():
+        text = f"My doctor prescribed this in March. {sentence} So I stopped taking it. Good luck to you all."
+        (ground,) = read(text).course.grounds
+        assert (ground.reason, text[ground.start : ground.end]) == (reason, sentence)
+
+
 def test_a_known_wording_names_a_mention_that_a_figure_of_speech_describes():
     story = read("After a week my tendons felt like old rubber bands.", "levofloxacin")
     assert [one[2:4] for one in story.mentions] == [("tendon problems", "experienced")]

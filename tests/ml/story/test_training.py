@@ -3,17 +3,19 @@ import json
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 
+from rxpulse_ml.story import outputs as out
+from rxpulse_ml.story.findings import REASONS
 from rxpulse_ml.story.lexicon.entries import concepts
-from rxpulse_ml.story.manifest import SHIPPED, read_manifest
+from rxpulse_ml.story.manifest import SHIPPED, Thresholds, read_manifest
 from rxpulse_ml.story.reader import Network, Reader
-from rxpulse_ml.story.reasons import ReasonModel
 from rxpulse_ml.story.training.corpus import Review
+from rxpulse_ml.story.training.examples import UNKNOWN, labelled_example
 from rxpulse_ml.story.training.invented import invent
 from rxpulse_ml.story.training.labels import Labelled, Labels, read_labels
-from rxpulse_ml.story.training.reasons import fit_reasons
-from rxpulse_ml.story.training.scoring import score
+from rxpulse_ml.story.training.scoring import choose_thresholds, labelled_claims, score
 from rxpulse_ml.story.training.selection import training_texts
 from rxpulse_ml.text.split import split_of, text_hash
 from tests.support.encoders import tiny_encoder
@@ -59,21 +61,30 @@ def test_a_score_compares_claims_review_by_review():
     assert score(wanted, given, "x", {"a"}).f1 == 1
 
 
-def test_a_rare_reason_is_learned_from_its_words_and_found_as_often_as_labelled(tmp_path):
-    causes = [("the nausea", "side_effects")] * 60 + [("my voyage", "other")] * 10
-    training = [
-        Labelled(
-            Review(f"I stopped taking it{' now' * (row % 7)} because of {cause}."), Labels(reasons=[reason])
-        )
-        for row, (cause, reason) in enumerate(causes)
-    ]
-    network = Network(SHIPPED, read_manifest().concepts)
-    fit_reasons(training, network, 0.4).save(tmp_path)
-    model = ReasonModel.load(tmp_path)
-    found = [model.reasons(network.reading(*one.review)) for one in training]
-    assert [reasons == ("other",) for reasons in found] == [False] * 60 + [True] * 10
-    assert 50 <= found.count(("side_effects",)) <= 60
-    assert fit_reasons(training, network, 1.1).reasons(network.reading(*training[0].review)) == ()
+def test_a_review_labelled_for_its_course_alone_teaches_and_scores_nothing_else():
+    text = "The nausea made me quit, so I use Paxil."
+    labels = Labels(whole=False, course="stopped", evidence=[(19, 23)], switched_to=[(34, 39, "", None)])
+    labelled = Labelled(Review(text), labels)
+    reading = Network(SHIPPED, read_manifest().concepts).reading(text, (), None)
+    example = labelled_example(labelled, reading.inputs, list(concepts()))
+    assert not example.words[:, out.STATUS].any() and (example.whole[out.TEXT_TOPICS] == UNKNOWN).all()
+    marked = [example.words[:, column].nonzero()[0] for column in (out.EVIDENCE, out.SWITCH.stop - 1)]
+    assert [[reading.inputs.words[place] for place in places] for places in marked] == [["quit"], ["paxil"]]
+    wanted = [labelled_claims(labelled), {"side effects": {"rash"}}]
+    assert score(wanted, [{"side effects": {"nausea"}}, wanted[1]], "side effects").precision == 1
+
+
+def test_only_a_reason_with_many_labels_gets_a_threshold_of_its_own():
+    reading = Network(SHIPPED, read_manifest().concepts).reading("I stopped.", (), None)
+    readings, validation = [], []
+    for reason, labelled in ("not_working", 30), ("cost", 29):
+        for chance, reasons in [(0.62, [reason])] * labelled + [(0.57, [])] * 30:
+            whole = np.zeros_like(reading.answer.whole)
+            whole[out.COURSE.start], whole[out.STOP_REASONS.start + REASONS.index(reason)] = 1, chance
+            readings.append(reading._replace(answer=reading.answer._replace(whole=whole)))
+            validation.append(Labelled(Review(reading.text), Labels(course="stopped", reasons=reasons)))
+    chosen = choose_thresholds(validation, readings, list(concepts()), set()).reasons
+    assert (chosen["not_working"], chosen["cost"]) == (0.6, Thresholds().reasons["cost"])
 
 
 def test_training_makes_a_reader_and_resumes(tmp_path, capsys):
@@ -92,7 +103,8 @@ def test_training_makes_a_reader_and_resumes(tmp_path, capsys):
     (tmp_path / "invented.txt").write_text("No {dn}.\n")
     folder = tmp_path / "reader"
     command = [tmp_path / "reviews.csv", "-o", folder, "--labels", tmp_path, "--teacher", tiny_encoder()]
-    command = [*map(str, command), "--teacher-epochs", "12", "--student-epochs", "25", "--distilled", "9"]
+    command = [*map(str, command), "--teacher-epochs", "12", "--distilled", "9"]
+    command += ["--student-epochs", "20", "--finishing-epochs", "8"]
 
     main(command)
     reader = Reader(folder)

@@ -6,7 +6,6 @@ from selectolax.lexbor import LexborHTMLParser
 
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.story.manifest import HeldOut, Score, read_manifest
-from rxpulse_services.brief import methods
 from rxpulse_services.brief.as_docx import as_docx
 from rxpulse_services.brief.as_html import as_html
 from rxpulse_services.brief.composing import BriefQuery, compose
@@ -109,7 +108,7 @@ def test_accuracy_is_the_manifests(brief, store, monkeypatch):
     score = Score(precision=0.61, recall=0.37, f1=0.46, labelled=9)
     held_out = HeldOut(reviews=1234, scores={"side effects": score})
     manifest = read_manifest().model_copy(update={"held_out": held_out})
-    monkeypatch.setattr(methods, "read_manifest", lambda: manifest)
+    monkeypatch.setattr("rxpulse_services.readers.accuracy.read_manifest", lambda: manifest)
     document = brief(story_rows(("nadolol", COUGHED, 1, 2020, 2)), "nadolol")
     [accuracy] = [note.text for note in blocks(document, Note) if note.lead == "Accuracy"]
     assert "1,234 model-labelled" in accuracy and "61% and 37% for side effects" in accuracy

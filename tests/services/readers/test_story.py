@@ -10,7 +10,7 @@ import rxpulse
 from rxpulse_ml.errors import InvalidInputError
 from rxpulse_ml.model import load_model
 from rxpulse_ml.story import reader
-from rxpulse_ml.story.findings import Course, Dose, Mention, Story, Switch, Topic
+from rxpulse_ml.story.findings import Course, Dose, Ground, Mention, Story, Switch, Topic
 from rxpulse_services.core.errors import NotFoundError
 from rxpulse_services.drugs import side_effects
 from rxpulse_services.files.exporting import review_table
@@ -37,7 +37,12 @@ def at(text, words):
 
 
 def story(status="unclear", reasons=(), came=(), went=(), mentions=(), topics=(), doses=()):
-    return Story(mentions, Course(status, reasons, came, went, 0, 0), topics, doses)
+    return Story(
+        mentions,
+        Course(status, tuple(Ground(0, 0, reason, 1) for reason in reasons), came, went, 0, 0),
+        topics,
+        doses,
+    )
 
 
 STORIES = {

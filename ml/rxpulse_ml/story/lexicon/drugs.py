@@ -25,6 +25,14 @@ def drug_words() -> dict[str, str]:
     }
 
 
+@cache
+def _names_by_formula() -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for name, formula in drug_words().items():
+        names.setdefault(formula, []).append(name)
+    return names
+
+
 @lru_cache(maxsize=4096)
 def reviewed_drug(names: frozenset[str]) -> ReviewedDrug:
     known = drug_words()
@@ -32,5 +40,5 @@ def reviewed_drug(names: frozenset[str]) -> ReviewedDrug:
     given = {word for words in worded for word in words if word == words[0] or word in known}
     formulas = {known[word] for word in given & known.keys()}
     ingredients = sorted({ingredient for formula in formulas for ingredient in formula.split("+")})
-    brands = [name for name, formula in known.items() if formula in formulas]
+    brands = [name for formula in formulas for name in _names_by_formula()[formula]]
     return ReviewedDrug(frozenset(given), tuple(ingredients), frozenset([*given, *ingredients, *brands]))

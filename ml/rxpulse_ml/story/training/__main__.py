@@ -21,9 +21,10 @@ def main(arguments: list[str] | None = None) -> None:
     add("--labels", type=Path, default=Path("benchmarks/side_effects_labels"), help="The folder of labels.")
     add("--psytar", type=Path, help="PsyTAR_dataset.xlsx, for more spans.")
     add("--teacher", default="intfloat/e5-small-v2", help="An encoder's name on Hugging Face, or its folder.")
-    add("--teacher-epochs", type=int, default=4, help="Passes over the labels.")
+    add("--teacher-epochs", type=int, default=1, help="Passes over the labels.")
     add("--distilled", type=int, default=44_000, help="Unlabelled reviews for the teacher to label.")
     add("--student-epochs", type=int, default=5, help="Passes over those and the labels.")
+    add("--finishing-epochs", type=int, default=18, help="Passes over the labels alone.")
     plan = Plan(**vars(parser.parse_args(arguments)))
     try:
         with Progress() as bar:

@@ -19,7 +19,7 @@ HARMLESS = out.WORD_COLUMNS
 TOP_CONCEPTS = 4
 
 _LONGEST_PHRASE = 5
-# No label says which sentence shows the course, so attention is drawn to words that usually do.
+# Where no label says which words show the course, attention is drawn to words that usually do.
 _SHOWS = {
     "stopped": re.compile(
         "stop.*|quit.*|discontinu.*|switch.*|off|remov.*|again|wean.*|taper.*|finish.*|anymore|longer|took|done"
@@ -41,6 +41,10 @@ class Example(NamedTuple):
 def labelled_example(labelled: Labelled, inputs: Inputs, concepts: Sequence[str]) -> Example:
     """A text without a course teaches only its mentions."""
     labels, example = labelled.labels, _blank(labelled.review.text, inputs)
+    if labels.course:
+        _mark_course(example, labels)
+    if not labels.whole:
+        return example
     words = example.words[: len(inputs.words)]
     words[:, out.STATUS.start], words[:, out.OPENS] = 1, 0
     for start, end, concept, status in labels.mentions:
@@ -50,15 +54,11 @@ def labelled_example(labelled: Labelled, inputs: Inputs, concepts: Sequence[str]
         example.concepts[places, 0] = [out.OTHER, *concepts].index(concept)
         example.concept_weights[places, 0] = 1
     if labels.course:
-        example.whole[out.COURSE] = _one_of(COURSE_STATUSES, labels.course)
-        example.whole[out.STOP_REASONS] = [reason in labels.reasons for reason in REASONS]
         example.whole[out.TEXT_TOPICS] = [any(span[2] == topic for span in labels.topics) for topic in TOPICS]
         words[:, out.TOPIC_CUES] = 0
         for start, end, topic in labels.topics:
             words[_places(inputs, start, end), out.TOPIC_CUES.start + TOPICS.index(topic)] = 1
-        _mark_switches(example, labels)
         _mark_doses(example, labels)
-        mark_evidence(example)
     return example
 
 
@@ -76,11 +76,14 @@ def psytar_example(labelled: Labelled, inputs: Inputs) -> Example:
     return example
 
 
-def mark_evidence(example: Example) -> None:
-    shows = _SHOWS.get(COURSE_STATUSES[example.whole[out.COURSE].argmax()])
-    words = example.inputs.words
-    example.words[:, out.EVIDENCE] = 0
-    example.words[: len(words), out.EVIDENCE] = [bool(shows and shows.fullmatch(word)) for word in words]
+def _mark_course(example: Example, labels: Labels) -> None:
+    example.whole[out.COURSE] = _one_of(COURSE_STATUSES, labels.course)
+    example.whole[out.STOP_REASONS] = [reason in labels.reasons for reason in REASONS]
+    _mark_switches(example, labels)
+    shows, words = _SHOWS.get(labels.course or ""), example.inputs.words
+    marked = [place for span in labels.evidence for place in _places(example.inputs, *span)]
+    usual = [place for place, word in enumerate(words) if shows and shows.fullmatch(word)]
+    example.words[marked or usual, out.EVIDENCE] = 1
 
 
 def _blank(text: str, inputs: Inputs) -> Example:

@@ -14,7 +14,7 @@ from rxpulse_ml.networks.schedule import run_schedule
 from rxpulse_ml.story import outputs as out
 from rxpulse_ml.story.findings import STATUSES
 from rxpulse_ml.story.inputs import CONCEPT, PAD, UNKNOWN, WORD, Inputs
-from rxpulse_ml.story.training.examples import HARMLESS, TOP_CONCEPTS, Example, mark_evidence
+from rxpulse_ml.story.training.examples import HARMLESS, TOP_CONCEPTS, Example
 from rxpulse_ml.story.training.network import Batch, Tagger, batch_of
 
 _HARMFUL = [1 + STATUSES.index(status) for status in ("experienced", "withdrawal")]
@@ -23,6 +23,8 @@ _GROUPS_PER_STEP = 2
 # Cues are many words long and loosely placed; doses and switches are one word and rare.
 _FLAG_WEIGHTS = [0.5, 2, *[0.3] * 6]
 _GROUP_WEIGHTS = [1, 2, 4]
+# A text has one course, against a status for each of its words. The flags are reasons, then topics.
+_COURSE_WEIGHT, _TEXT_FLAG_WEIGHTS = 3, [*[3.0] * 6, *[1.5] * 6]
 
 
 class Schedule(NamedTuple):
@@ -71,7 +73,7 @@ def answers(network: Tagger, texts: Sequence[str], inputs: Sequence[Inputs]) -> 
         weights, best = concepts.softmax(dim=1).reshape(*words.shape[:2], -1).topk(TOP_CONCEPTS)
         # The teacher is weakest on rare concepts, so the less sure it is, the less its choice weighs.
         weights = weights * weights[..., :1] * (1 - words[..., :1])
-        words[..., out.SWITCH_REASON] = 0  # too few labels for the teacher to be worth following
+        words[..., out.SWITCH_REASON] = words[..., out.EVIDENCE] = 0  # not worth following
         words = torch.cat([words, torch.zeros_like(words[..., :1])], dim=2)
         for place, row in enumerate(rows):
             length = inputs[row].rows.shape[1]
@@ -83,7 +85,6 @@ def answers(network: Tagger, texts: Sequence[str], inputs: Sequence[Inputs]) -> 
             found[row] = Example(
                 texts[row], inputs[row], *(one.cpu().numpy() for one in (*arrays, whole[place].half()))
             )
-            mark_evidence(found[row])
     return [found[row] for row in range(len(texts))]
 
 
@@ -122,8 +123,9 @@ def _loss(network: Tagger, examples: Sequence[Example], schedule: Schedule) -> T
     harm = given[:, out.STATUS].softmax(dim=1)[:, _HARMFUL].sum(dim=1)
     loss -= 0.5 * (words[:, HARMLESS] * (1.001 - harm).log()).sum()
     loss += _flag_loss(given[:, out.WORD_FLAGS], words[:, out.WORD_FLAGS]) @ given.new_tensor(_FLAG_WEIGHTS)
-    loss -= 2 * (logits.whole[:, out.COURSE].log_softmax(dim=1) * whole[:, out.COURSE]).sum()
-    loss += 1.5 * _flag_loss(logits.whole[:, out.TEXT_FLAGS], whole[:, out.TEXT_FLAGS]).sum()
+    loss -= _COURSE_WEIGHT * (logits.whole[:, out.COURSE].log_softmax(dim=1) * whole[:, out.COURSE]).sum()
+    flags = _flag_loss(logits.whole[:, out.TEXT_FLAGS], whole[:, out.TEXT_FLAGS])
+    loss += flags @ given.new_tensor(_TEXT_FLAG_WEIGHTS)
     cues = torch.zeros_like(real, dtype=torch.float).masked_scatter(real, words[:, out.EVIDENCE])
     attended = (logits.words[..., out.EVIDENCE] * cues).sum(dim=0)[cues.any(dim=0)]
     return loss - 0.5 * (attended + 0.05).log().sum()

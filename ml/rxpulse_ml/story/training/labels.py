@@ -18,6 +18,7 @@ _COUNTED = re.compile("[A-Za-z0-9]")
 
 class Labels(BaseModel):
     hash: int = 0
+    whole: bool = True  # else only the course, its reasons and the switches were labelled
     course: CourseStatus | None = None
     reasons: list[Reason] = []
     mentions: list[tuple[int, int, str, Status]] = []
@@ -26,6 +27,7 @@ class Labels(BaseModel):
     switched_to: list[tuple[int, int, str, Reason | None]] = []
     topics: list[tuple[int, int, TopicName]] = []
     doses: list[tuple[int, int]] = []
+    evidence: list[tuple[int, int]] = []  # the words that show a stop, where they were marked
 
 
 class Labelled(NamedTuple):
@@ -45,6 +47,6 @@ def _located(review: Review, labels: Labels) -> Labelled:
     places = [letter.start() for letter in _COUNTED.finditer(review.text)]
     spans = {
         field: [(places[start], places[end - 1] + 1, *rest) for start, end, *rest in getattr(labels, field)]
-        for field in ("mentions", "switched_from", "switched_to", "topics", "doses")
+        for field in ("mentions", "switched_from", "switched_to", "topics", "doses", "evidence")
     }
     return Labelled(review, labels.model_copy(update=spans))

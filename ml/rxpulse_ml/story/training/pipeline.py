@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
@@ -23,7 +24,6 @@ from rxpulse_ml.story.training.invented import invent, listed
 from rxpulse_ml.story.training.labels import Labelled, read_labels
 from rxpulse_ml.story.training.network import to_graph
 from rxpulse_ml.story.training.psytar import read_psytar
-from rxpulse_ml.story.training.reasons import fit_reasons
 from rxpulse_ml.story.training.scoring import choose_thresholds, common_effects
 from rxpulse_ml.story.training.selection import most_telling_first, training_texts
 from rxpulse_ml.story.training.teacher import Teacher
@@ -32,9 +32,11 @@ from rxpulse_ml.text.split import text_hash
 
 _TEACHER = Schedule(words_per_step=1400, rate=2e-3, dropout=0.15, word_dropout=0.1, encoder_rate=1.5e-4)
 _STUDENT = Schedule(words_per_step=3000, rate=4e-3, dropout=0.1, word_dropout=0.03)
-_FINISH = Schedule(words_per_step=3000, rate=1.5e-3, dropout=0.15, word_dropout=0.05)
+_FINISH = Schedule(words_per_step=3000, rate=3e-3, dropout=0.25, word_dropout=0.08)
 _CHUNK = 4000  # reviews that the teacher labels between saves
-_INVENTED_ROUNDS = 25
+_INVENTED_ROUNDS = 20
+_LABELS_PER_LIST = 15
+_DIFFERENT_EPOCHS = 4  # each takes memory, so later ones repeat them
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Plan:
     teacher_epochs: int
     distilled: int
     student_epochs: int
+    finishing_epochs: int
 
     @property
     def work(self) -> Path:
@@ -112,12 +115,15 @@ def train_reader(plan: Plan, progress: Progress) -> ReaderManifest:
 
     def labels(number: int) -> list[Example]:
         invented = invent(plan.labels / "invented.txt", nouns, _INVENTED_ROUNDS, Random(number))
-        return lessons.epoch(number, invented + listed(labelled, len(labelled) // 3, Random(number)))
+        return lessons.epoch(
+            number, invented + listed(labelled, len(labelled) // _LABELS_PER_LIST, Random(number))
+        )
 
     epochs = [distilled + labels(number) for number in range(plan.student_epochs)]
     fit(student, epochs, _STUDENT, plan.work / "student.safetensors", lambda done: progress(done, "student"))
-    # The labels are better than the teacher's answers, so they weigh more at the end.
-    epochs = [distilled[number::3] + labels(plan.student_epochs + number) for number in range(3)]
+    # The labels are better than the teacher's answers, so the end is theirs alone.
+    different = [labels(plan.student_epochs + number) for number in range(_DIFFERENT_EPOCHS)]
+    epochs = list(islice(cycle(different), plan.finishing_epochs))
     fit(student, epochs, _FINISH, plan.work / "finish.safetensors", lambda done: progress(done, "finishing"))
 
     (plan.folder / "network.onnx").write_bytes(to_graph(student))
@@ -125,8 +131,6 @@ def train_reader(plan: Plan, progress: Progress) -> ReaderManifest:
     network = Network(plan.folder, names)
     readings = [network.reading(*one.review) for one in validation]
     thresholds = choose_thresholds(validation, readings, names, common)
-    progress(0, "reasons")
-    fit_reasons(labelled, network, thresholds.stopped).save(plan.folder)
     manifest = ReaderManifest(
         concepts=names,
         thresholds=thresholds,
