@@ -2,4 +2,4 @@
 
 import rxpulse_ml  # noqa: F401 - which turns the libraries' telemetry off
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
