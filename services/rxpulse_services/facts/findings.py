@@ -84,9 +84,11 @@ class Findings:
         return mask_of(self.reviews, len(self.read))
 
 
-def findings_from(arrays: Arrays, kind: str, names: Sequence[str], details: Sequence[str]) -> Findings:
-    parts = (arrays[f"{kind}.{part}"] for part in ("read", "review", "value", "detail", "confidence"))
-    return Findings(tuple(names), tuple(details), *parts)
+def findings_from(
+    arrays: Arrays, kind: str, names: Sequence[str], details: Sequence[str], read: NDArray[np.bool_]
+) -> Findings:
+    parts = (arrays[f"{kind}.{part}"] for part in ("review", "value", "detail", "confidence"))
+    return Findings(tuple(names), tuple(details), read, *parts)
 
 
 def finding_arrays(

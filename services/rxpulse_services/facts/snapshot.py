@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, func, select
 
 from rxpulse_ml.errors import InvalidInputError
+from rxpulse_ml.features.arrays import Arrays
 from rxpulse_services.db.blocks import BLOCK_SIZE
 from rxpulse_services.db.bulk import scan_lightly
 from rxpulse_services.db.store import Store
@@ -218,7 +219,11 @@ class Facts:
         return any(kind in reader.kinds for reader in self.readers.in_use)
 
     def _read_for(self, kind: str) -> NDArray[np.bool_]:
-        return self[f"{kind}.read"] if self._is_looked_for(kind) else np.zeros(self.arrays.size, np.bool_)
+        """A reader reads a review for all of its kinds at once, so one's array serves them all."""
+        for reader in self.readers.in_use:
+            if kind in reader.kinds:
+                return self[f"{reader.kinds[0]}.read"]
+        return np.zeros(self.arrays.size, np.bool_)
 
     def _findings_of(self, kind: str) -> Findings:
         """The same each time, although the codebook grows."""
@@ -226,11 +231,12 @@ class Facts:
 
     def _load_findings(self, kind: str) -> Findings:
         if self._is_looked_for(kind):
-            return findings_from(
-                self.arrays, kind, self._words(f"{kind}.value"), self._words(f"{kind}.detail")
-            )
-        none = finding_arrays([kind], {})[0] | {f"{kind}.read": self._read_for(kind)}
-        return findings_from(none, kind, [*self._codebook.codes_of(f"{kind}.value")], [""])
+            arrays: Arrays = self.arrays
+            names, details = self._words(f"{kind}.value"), self._words(f"{kind}.detail")
+        else:
+            arrays = finding_arrays([kind], {})[0]
+            names, details = [*self._codebook.codes_of(f"{kind}.value")], [""]
+        return findings_from(arrays, kind, names, details, self._read_for(kind))
 
 
 def _repeated_pairs(ids: Ids, drugs: NDArray[np.int32], among: NDArray[np.bool_] | None = None) -> Ids:
