@@ -77,7 +77,7 @@ def test_a_review_labelled_for_its_course_alone_teaches_and_scores_nothing_else(
 def test_only_a_reason_with_many_labels_gets_a_threshold_of_its_own():
     reading = Network(SHIPPED, read_manifest().concepts).reading("I stopped.", (), None)
     readings, validation = [], []
-    for reason, labelled in ("not_working", 30), ("cost", 29):
+    for reason, labelled in ("not_working", 20), ("cost", 19):
         for chance, reasons in [(0.62, [reason])] * labelled + [(0.57, [])] * 30:
             whole = np.zeros_like(reading.answer.whole)
             whole[out.COURSE.start], whole[out.STOP_REASONS.start + REASONS.index(reason)] = 1, chance

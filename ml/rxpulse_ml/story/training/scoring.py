@@ -26,8 +26,9 @@ _MEASURE_OF: dict[str, str] = {
 }
 _WANTED_PRECISION = 0.9
 _BIAS_PENALTY = 0.15
+_BIAS_PENALTY_OF_REASONS = 1  # their shares are set against each other, so counts come first
 _COMMON = 30
-_FEWEST_LABELS = 30  # for a reason to get a threshold of its own
+_FEWEST_LABELS = 20  # for a reason to get a threshold of its own
 
 
 def labelled_claims(labelled: Labelled) -> Claims:
@@ -121,7 +122,8 @@ def choose_thresholds(
             given = [found_claims(*pair) for pair in zip(validation, stories, strict=True)]
             for name, merit in merits.items():
                 found = score(wanted, given, _MEASURE_OF[name], {name} if name in REASONS else None)
-                penalty = _BIAS_PENALTY * abs(found.precision - found.recall)
+                weight = _BIAS_PENALTY_OF_REASONS if name in REASONS else _BIAS_PENALTY
+                penalty = weight * abs(found.precision - found.recall)
                 if name == "experienced":
                     penalty = max(
                         _WANTED_PRECISION - score(wanted, given, "side effects", common).precision, 0
