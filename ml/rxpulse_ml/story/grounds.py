@@ -15,19 +15,18 @@ def with_grounds_placed(story: Story, text: str, ask: Callable[[str], Answer]) -
     course = story.course
     if not course.grounds or len(sentences := sentence_spans(text)) < 2:
         return story
-    alone = []
-    if course.reasons != ("side_effects",):
-        alone = [ask(text[start:end] + _STOP).whole[STOP_REASONS] for start, end in sentences]
     effects = [mention.start for mention in story.mentions if mention.status == "experienced"]
 
     def placed(ground: Ground) -> Ground:
+        if ground.reason == "finished":
+            return ground  # the stop is its own reason
         if ground.reason == "side_effects":
             # The nearest to the stop. A cause mostly comes first.
             near = min(effects, key=lambda at: max(course.start - at, 2 * (at - course.end), 0), default=-1)
             start, end = next((span for span in sentences if span[0] <= near < span[1]), ground[:2])
         else:
-            chances = [answer[REASONS.index(ground.reason)] for answer in alone]
-            start, end = sentences[chances.index(max(chances))]
+            column = STOP_REASONS.start + REASONS.index(ground.reason)
+            start, end = max(sentences, key=lambda span: ask(text[slice(*span)] + _STOP).whole[column])
         return ground._replace(start=start, end=end)
 
     return story._replace(course=course._replace(grounds=tuple(map(placed, course.grounds))))
