@@ -110,9 +110,9 @@ def measure(program: list[str], corpus: Path, texts: list[str]):
         run("drug", "veltrazine", "--demo")  # so that no timed command has to compile its modules
         os.environ["RXPULSE_DATA_DIR"] = str(store := folder / "store")
         yield from first_answer(run, corpus)
-        yield from refusals(run, program)
         os.environ["RXPULSE_DATA_DIR"] = str(shutil.copytree(store, folder / "copy"))
         yield "Import the corpus again", f"{run('import', corpus)[0]:.1f} s"
+        yield from refusals(run, program)
         os.environ["RXPULSE_DATA_DIR"] = str(store)
         yield "Reviews in the large store", f"{tile(store, 10):,}"
         yield from large_store(run, program)
