@@ -23,7 +23,7 @@ WORD, CONCEPT, MATCH, DRUG = range(4)
 # A word opens or continues a known wording, of a concept that is unrelated, treated or related.
 MATCH_HINTS = 7
 # With no name given, the drug that a text names first is most often its subject.
-_OWN, _OTHER, _NAMED_FIRST, _NAMED_LATER = range(1, 5)
+_OWN, OTHER_DRUG, _NAMED_FIRST, _NAMED_LATER = range(1, 5)
 DRUG_HINTS = 5
 
 
@@ -107,7 +107,7 @@ def _mark_drugs(words: list[str], drug: ReviewedDrug, rows: NDArray[np.int32]) -
     places = [place for place, word in enumerate(words) if word in named]
     for place in places:
         if drug.given:
-            rows[DRUG, place] = _OWN if words[place] in drug.own else _OTHER
+            rows[DRUG, place] = _OWN if words[place] in drug.own else OTHER_DRUG
         else:
             first = known[words[place]] == known[words[places[0]]]
             rows[DRUG, place] = _NAMED_FIRST if first else _NAMED_LATER

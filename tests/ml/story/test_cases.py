@@ -7,8 +7,8 @@ import pytest
 
 from rxpulse_ml.story.reader import read_stories
 
-# The shipped weights still miss these. docs/side-effects.md lists them under its limits.
-MISSED = ("I gained 25 pounds", "I was diagnosed with")
+# The shipped weights still miss this. docs/side-effects.md lists it under its limits.
+MISSED = "I was diagnosed with"
 SENTENCES = [
     ("", "Metformin lowered my blood sugar but gave me diarrhea.", {"diarrhea": "experienced"}),
     ("", "Lyrica eased my nerve pain but made me gain weight.", {"weight gain": "experienced"}),

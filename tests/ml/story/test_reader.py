@@ -73,6 +73,12 @@ def test_each_reason_has_the_sentence_that_gives_it():
         assert (ground.reason, text[ground.start : ground.end]) == (reason, sentence)
 
 
+@pytest.mark.parametrize("name", ["Veltrazine", "Zorbexa", "quillomab"])
+def test_a_switch_to_a_drug_that_no_table_knows_is_found(name):
+    text = f"It gave me cramps all night. I stopped it and switched to {name}."
+    assert [text[one.start : one.end] for one in read(text, "lisinopril").course.switched_to] == [name]
+
+
 def test_a_known_wording_names_a_mention_that_a_figure_of_speech_describes():
     story = read("After a week my tendons felt like old rubber bands.", "levofloxacin")
     assert [one[2:4] for one in story.mentions] == [("tendon problems", "experienced")]

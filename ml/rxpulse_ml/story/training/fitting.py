@@ -13,13 +13,14 @@ from torch.nn.utils.rnn import pad_sequence
 from rxpulse_ml.networks.schedule import run_schedule
 from rxpulse_ml.story import outputs as out
 from rxpulse_ml.story.findings import STATUSES
-from rxpulse_ml.story.inputs import CONCEPT, PAD, UNKNOWN, WORD, Inputs
+from rxpulse_ml.story.inputs import CONCEPT, DRUG, OTHER_DRUG, PAD, UNKNOWN, WORD, Inputs
 from rxpulse_ml.story.training.examples import HARMLESS, TOP_CONCEPTS, Example
 from rxpulse_ml.story.training.network import Batch, Tagger, batch_of
 
 _HARMFUL = [1 + STATUSES.index(status) for status in ("experienced", "withdrawal")]
 # Each step joins a short and a long group, so that no step sees only one kind of text.
 _GROUPS_PER_STEP = 2
+_TEXTS_WITH_NEW_DRUGS = 0.3
 # Cues are many words long and loosely placed; doses and switches are one word and rare.
 _FLAG_WEIGHTS = [0.5, 2, *[0.3] * 6]
 _GROUP_WEIGHTS = [1, 2, 4]
@@ -132,8 +133,11 @@ def _loss(network: Tagger, examples: Sequence[Example], schedule: Schedule) -> T
 
 
 def _hide_words(batch: Batch, real: Tensor, share: float) -> None:
-    """So that the network learns to read past a word that it does not know."""
-    batch.rows[WORD][real & (torch.rand(real.shape, device=real.device) < share)] = UNKNOWN
+    """So that the network learns to read past a word, and to notice a drug, that it does not know."""
+    chosen = torch.rand(real.shape[1], device=real.device) < _TEXTS_WITH_NEW_DRUGS
+    new_drugs = (batch.rows[DRUG] == OTHER_DRUG) & chosen
+    batch.rows[DRUG][new_drugs] = 0
+    batch.rows[WORD][new_drugs | real & (torch.rand(real.shape, device=real.device) < share)] = UNKNOWN
 
 
 def _flag_loss(logits: Tensor, targets: Tensor) -> Tensor:

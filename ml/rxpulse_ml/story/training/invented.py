@@ -24,6 +24,10 @@ _ADJECTIVES = {
     "anxious": "anxiety",
     "constipated": "constipation",
     "depressed": "depression",
+    "confused": "confusion",
+    "forgetful": "memory problems",
+    "agitated": "agitation",
+    "weak": "weakness",
 }
 _VERBS = {
     "gain weight": "weight gain",
