@@ -27,7 +27,6 @@ class Compact(nn.Module):
         super().__init__()
         vectors, units = student.embedding.weight.detach().clone(), student.recurrence.hidden_size
         self.embedding = nn.Embedding.from_pretrained(vectors, freeze=False)  # type: ignore[no-untyped-call]
-        # As a linear layer, since ONNX Runtime's 8-bit convolutions are slow.
         self.filters = nn.Linear(_WINDOW * vectors.shape[1], units + units // 2)
         self.overview = nn.LSTM(self.filters.out_features, units - units // 8, bidirectional=True)
         width = 2 * self.filters.out_features + 4 * self.overview.hidden_size

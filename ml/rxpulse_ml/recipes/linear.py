@@ -23,7 +23,7 @@ _SMOOTHING = 10  # texts
 class LinearSettings(RecipeSettings):
     c: float = Field(1.2, gt=0, description="Inverse strength of the L2 penalty.")
     min_texts: int = Field(5, ge=1, description="Rarer n-grams, which could identify a writer, are dropped.")
-    most_pairs: int = Field(40_000, ge=1, description="The commonest. More would slow scoring, for no gain.")
+    most_pairs: int = Field(40_000, ge=1, description="The commonest. More gain little, and slow scoring.")
 
 
 class LinearClassifier(Classifier[LinearSettings]):

@@ -8,6 +8,7 @@ from rxpulse_ml.text.sentences import sentence_spans
 
 # A sentence by itself seldom shows a stop, and without one the network gives no reason.
 _STOP = " I stopped taking it."
+_MOST_READ_AGAIN = 20  # sentences nearest to the stop; each costs a run of the network
 
 
 def with_grounds_placed(story: Story, text: str, ask: Callable[[str], Answer]) -> Story:
@@ -26,7 +27,8 @@ def with_grounds_placed(story: Story, text: str, ask: Callable[[str], Answer]) -
             start, end = next((span for span in sentences if span[0] <= near < span[1]), ground[:2])
         else:
             column = STOP_REASONS.start + REASONS.index(ground.reason)
-            start, end = max(sentences, key=lambda span: ask(text[slice(*span)] + _STOP).whole[column])
+            nearest = sorted(sentences, key=lambda span: abs(span[0] - course.start))[:_MOST_READ_AGAIN]
+            start, end = max(nearest, key=lambda span: ask(text[slice(*span)] + _STOP).whole[column])
         return ground._replace(start=start, end=end)
 
     return story._replace(course=course._replace(grounds=tuple(map(placed, course.grounds))))

@@ -4,12 +4,15 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rxpulse_ml.story.doses import doses_at
+from rxpulse_ml.story.grounds import with_grounds_placed
 from rxpulse_ml.story.lexicon.words import pieces_of
+from rxpulse_ml.story.outputs import TEXT_COLUMNS, Answer
 from rxpulse_ml.story.reader import read_stories
 
 WHOLE = (
@@ -77,6 +80,14 @@ def test_each_reason_has_the_sentence_that_gives_it():
 def test_a_switch_to_a_drug_that_no_table_knows_is_found(name):
     text = f"It gave me cramps all night. I stopped it and switched to {name}."
     assert [text[one.start : one.end] for one in read(text, "lisinopril").course.switched_to] == [name]
+
+
+def test_a_text_of_thousands_of_sentences_is_not_read_again_thousands_of_times():
+    text = "It did nothing for me, so I quit. " + "Oh well. " * 2000
+    story, asked = read("It did nothing for me, so I quit."), []
+    answer = Answer(None, np.zeros(TEXT_COLUMNS), None, None)
+    placed = with_grounds_placed(story, text, lambda sentence: asked.append(sentence) or answer)
+    assert placed.course.reasons == ("not_working",) and len(asked) == 20
 
 
 def test_a_known_wording_names_a_mention_that_a_figure_of_speech_describes():
