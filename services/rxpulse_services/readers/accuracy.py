@@ -1,6 +1,7 @@
 """What is on record of the reader's accuracy, in words."""
 
 from collections.abc import Mapping
+from functools import cache
 
 from rxpulse_ml.story.findings import REASONS
 from rxpulse_ml.story.manifest import read_manifest
@@ -10,6 +11,7 @@ _REASONS = {f"reason {reason}": reason.replace("_", " ") for reason in REASONS}
 _KINDS = {"side effects": "side effects", "stopped": "stopping", "switches": "switches", "topics": "topics"}
 
 
+@cache  # every course answer asks, and the manifest is a file
 def accuracy_of_reasons(reader: str | None) -> str:
     return _accuracy(reader, _REASONS)
 
